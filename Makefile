@@ -1,0 +1,32 @@
+PYTHON ?= python3
+BIN := .venv/bin
+FOLDERS := preprocessing models inference classifiers analysis cli
+
+.PHONY: install demo lint test
+
+install: .venv/.installed
+
+demo: install
+	$(BIN)/topicmood demo
+
+test: lint
+	$(BIN)/pytest -n 2
+
+lint: .venv/.testing .typing
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p topicmood
+
+.venv/.installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet -c constraints.txt -e .
+	touch $@
+
+.venv/.testing: .venv/.installed
+	$(BIN)/pip install --quiet -c constraints.txt -e ".[test,cluster]"
+	touch $@
+
+# mypy and editors cannot follow setuptools' package-dir, so they get a folder of links.
+.typing:
+	mkdir -p .typing/topicmood
+	cd .typing/topicmood && ln -s ../../api/__init__.py* $(addprefix ../../,$(FOLDERS)) .

@@ -1,0 +1,1 @@
+"""From a posterior to findings, tables and a report."""

@@ -1,0 +1,1 @@
+from .preprocessing.errors import InputError as InputError

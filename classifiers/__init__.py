@@ -1,0 +1,1 @@
+"""Supervised scikit-learn estimators for review text."""

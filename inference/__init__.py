@@ -1,0 +1,1 @@
+"""Engines that fit any program of the family, and what they return."""

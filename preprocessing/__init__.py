@@ -1,0 +1,1 @@
+"""Files to reviews to a corpus."""

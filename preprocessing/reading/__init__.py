@@ -1,0 +1,1 @@
+"""Review exports, as people save them, to one clean table."""
