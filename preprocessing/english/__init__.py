@@ -1,1 +1,5 @@
 """English reviews."""
+
+from topicmood.preprocessing.english.language import English
+
+__all__ = ["English"]

@@ -1,0 +1,88 @@
+"""The languages by name, and which of them a set of reviews is written in."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from importlib import import_module
+
+from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.language import Language
+
+#: Each is a module of this package that exports a class of the same name, capitalised.
+LANGUAGES = ("chinese", "thai", "english", "tokenised")
+
+_SAMPLED_REVIEWS = 500
+_SAMPLED_CHARACTERS = 400
+_UNKNOWN = "another language"
+_WORD = re.compile(r"[^\W\d_]+")
+_SCRIPTS = {
+    "CJK": "chinese",
+    "THAI": "thai",
+    "HIRAGANA": "Japanese",
+    "KATAKANA": "Japanese",
+    "HANGUL": "Korean",
+}
+# Everyday words of other languages in the Latin script that are not also everyday English.
+_FOREIGN_WORDS = frozenset(
+    """le les des du une est et je il pas pour avec mais tres bon bonne bien ce qui produit merci parfait
+    el los las una es muy pero por para que del bueno buena buen producto malo gracias excelente encanta
+    der das und ist nicht sehr ich ein eine mit zu aber auch gut alles schlecht danke toll
+    di che molto ottimo buono prodotto della sono uma muito bom boa com nao produto gostei
+    het een niet zeer goed heel voor och bra inte ikke jest nie bardzo bir ve cok
+    yang dan tidak sangat bagus barang dengan saya sesuai mantap ang mga ng naman maganda khong rat tot""".split()
+)
+
+
+def language_class(name: str) -> type[Language]:
+    """The language of that name. Only that language's libraries are imported."""
+    if name not in LANGUAGES:
+        raise InputError(f"Unknown language {name!r}: give --language one of {', '.join(LANGUAGES)}.")
+    return getattr(import_module(f"topicmood.preprocessing.{name}"), name.capitalize())
+
+
+def recognise(texts: Sequence[str]) -> str:
+    """The language of most of the reviews, judged from an evenly spaced sample."""
+    every = list(texts)
+    step = len(every) // _SAMPLED_REVIEWS + 1
+    votes = Counter(_language_of(text[:_SAMPLED_CHARACTERS]) for text in every[::step])
+    # A review that is only a brand name tells nothing, but a file that is mostly unknown words is not English.
+    votes.pop(None, None)
+    if not votes:
+        raise InputError(
+            "The reviews hold no words to tell their language by: check --text, or give --language."
+        )
+    found = votes.most_common(1)[0][0]
+    if found not in LANGUAGES:
+        raise InputError(
+            f"The reviews seem to be in {found}, not Chinese, Thai or English: name one of those with --language, "
+            "or put spaces between the words and give --language tokenised with your own lexicon."
+        )
+    return found
+
+
+def _language_of(text: str) -> str | None:
+    text = unicodedata.normalize("NFKC", text).lower()
+    scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
+    scripts.pop("LATIN", None)
+    letters: Counter[str] = Counter()
+    for script, count in scripts.items():
+        letters[_SCRIPTS.get(script, f"a language in the {script.capitalize()} script")] += count
+    # Japanese is written with Chinese characters too, and Chinese borrows a の now and then.
+    if letters["Japanese"] > 1 and 6 * letters["Japanese"] > letters["chinese"]:
+        return "Japanese"
+
+    words = [word for word in _WORD.findall(text) if unicodedata.name(word[0], "").startswith("LATIN")]
+    foreign = sum(word in _FOREIGN_WORDS or not word.isascii() for word in words)
+    english = _count_english(words)
+    if letters.total() > max(english, foreign):
+        return letters.most_common(1)[0][0]
+    if foreign > english or (len(words) >= 5 and 4 * english < len(words)):
+        return _UNKNOWN
+    return "english" if english else None
+
+
+def _count_english(words: list[str]) -> int:
+    from topicmood.preprocessing.english.words import is_known
+
+    return sum(len(word) > 1 and is_known(word) for word in words)
