@@ -15,7 +15,7 @@ from topicmood.preprocessing.language import Language, Opinion, Tag, Token
 from topicmood.preprocessing.lexicon import Lexicon
 
 STOPS = r"。．.!！?？…\n\r"
-PAUSES = r"\s,，;；、~～:：()（）\[\]【】#|"
+PAUSES = r"\s,，;；、~～:：()（）\[\]【】「」#|"
 CLAUSE = rf"(?:[^{STOPS}{PAUSES}]+|(?<=\d)[.:](?=\d))+"
 # A shop's heading (外形外观：) or a bare aspect (质量，) lends itself to the next clause.
 HEADING = re.compile(r"[Nnvf]{0,2}N[fn]?l?")

@@ -15,7 +15,7 @@ from topicmood.preprocessing.chinese.word_lists import ASPECTS, GRAMMAR, NEGATIV
 REACH = 10
 NOWHERE = range(0)
 
-# A clause is a run of wishes, doubts and plain statements. A doubt ends where a degree word asserts something.
+# A clause is a run of wishes, doubts and plain statements. A degree word asserts something, and ends a doubt.
 STATEMENT = re.compile(r"W[^T]{0,14}|Q(?:[^TDN]|N(?![F]?[DX])){0,7}|[^TWQ]+")
 MODIFIERS = re.compile(r"(?:[DXGE](?:[DXGFLE]|(?<=D)e)*)?$")  # 不是很
 FAR_NEGATION = re.compile(r"G(?:[^GJ]{0,5}[eLpFSm]|v|(?P<loose>[^GJ]{1,6}))$")  # 没有想象中, 没洗
@@ -28,11 +28,11 @@ ASPECT_AFTER = re.compile(r"[ep]{0,2}(N{1,2})(?![NnDXGFJ])")  # 很好的服务
 IMPLIED = [
     (name, re.compile(pattern), leaning)
     for name, pattern, leaning in [
-        ("unable", r"(?P<opinion>[^U]?U[nNx]?|vG[vxpa])", -1),  # 打不开
+        ("unable", r"(?P<opinion>[vnNxaj]?U[nNx]?|vG[vxpa])", -1),  # 打不开
         ("lack", r"(?P<opinion>G)[FLSvme]{0,3}(?P<aspect>n?e?N)", -1),  # 没有赠品
-        ("lack", r"(?P<aspect>[Nn])F{0,2}(?P<opinion>G)l{0,2}$", -1),  # 发票也没有
+        ("lack", r"(?P<aspect>[Nn])[FS]{0,2}(?P<opinion>G)l{0,2}$", -1),  # 发票也没有
         ("prone", r"(?P<opinion>[DXG]{0,2}E[vNnx]n?)", 0),  # 容易吸收
-        ("excess", r"(?P<opinion>X[^lmp][vnN]?)", -1),  # 太费电
+        ("excess", r"(?P<opinion>X[vnNxaj][vnN]?)", -1),  # 太费电
         ("denial", r"(?P<opinion>G[FL]{0,2}[vnx][vn]?)", -1),  # 不给换
         ("degree", r"(?P<opinion>D[vnNx][vn]?)[le]{0,2}$", 0),  # 很上镜
         ("delay", r"(?P<opinion>m{1,3}[^m]?Y[vN])", -1),  # 五天才到
@@ -69,7 +69,9 @@ class Parser:
             start, end = statement.span()
             if self.roles[start] == "W":
                 yield from self._wish(start, end)
-            elif self.roles[start] != "Q":
+            elif self.roles[start] == "Q":
+                yield from self._suspicion(start, end)
+            else:
                 yield from list(self._judgements(start, end)) or self._implied(start, end)
 
     def _judgements(self, start: int, end: int) -> Iterator[Phrase]:
@@ -97,7 +99,9 @@ class Parser:
             negations = sum(
                 roles[i] == "G" and (i == first or words[i] != words[i - 1]) for i in range(first, at)
             )
-            rhetorical = words[-1] == "吗" and len(words) - at < 6  # 这不是坑人吗
+            rhetorical = (
+                words[-1] == "吗" and len(words) - at < REACH and words[first] in ("不", "不是")
+            )  # 这不是坑人吗
             return first, (negations + rhetorical) % 2 == 1
         far = FAR_NEGATION.search(roles, max(start, first - REACH), first)
         if far is None or "过" in words[far.start() : first]:  # 没见过这么差的
@@ -106,7 +110,9 @@ class Parser:
         if words[far.start()] in GRAMMAR["near"]:
             reaches = far[0].strip("FL") in ("G", "Gm") or (far[0] == "Gv" and first == at)
         else:
-            reaches = likened or (first == at and not far["loose"])
+            # 没有苹果甜 denies the praise; 没有发票差评 and 没有划痕好评 deny nothing.
+            compared = words[at] in POSITIVE and words[at] not in GRAMMAR["verdict"]
+            reaches = likened or (first == at and (compared or not far["loose"]))
         return (far.start(), True) if reaches else (first, False)
 
     def _polarity(self, at: int, aspect: range, modifiers: str, negated: bool) -> tuple[int, str]:
@@ -123,6 +129,8 @@ class Parser:
             return blame, "excess"
         if "不够" in self.words[at - len(modifiers) : at]:
             return blame, "lack"
+        if not GRAMMAR["reservation"].isdisjoint(self.words[max(0, at - REACH) : at]):
+            return blame, "reservation"
         return -sign * amount * blame, "amount" if amount else ""
 
     def _aspect_before(self, start: int, first: int) -> range:
@@ -135,21 +143,28 @@ class Parser:
         return range(*match.span(1)) if match else NOWHERE
 
     def _same_subject(self, aspect: range, head: str) -> bool:
-        """Whether a second judgement goes on about the aspect of the first: 价格便宜实惠, not 价格便宜好吃."""
+        """Whether a judgement shares the aspect before it: 价格便宜实惠, not 价格便宜好吃."""
         return bool(aspect) and ASPECTS.get(self.words[aspect[-1]], "") == (
             POSITIVE.get(head) or NEGATIVE.get(head)
         )
 
     def _wish(self, start: int, end: int) -> Iterator[Phrase]:
-        """To wish for more of something is to find it lacking: 要是再便宜点就好了. Other wishes judge nothing."""
+        """To wish for more is to find it lacking: 要是再便宜点就好了. Other wishes judge nothing."""
         if self.words[start] not in GRAMMAR["request"]:
             return
         for phrase in self._judgements(start, end):
             first, last = phrase.opinion.start, phrase.opinion.stop
             if self.roles[last - 1] == "S" or self.words[first - 1] in ("再", "就"):
                 blame = -self.vocabulary.orientation
-                yield phrase._replace(opinion=range(first, last), negated=True, polarity=blame, cue="wish")
+                yield phrase._replace(opinion=range(start, last), negated=True, polarity=blame, cue="wish")
                 return
+
+    def _suspicion(self, start: int, end: int) -> Iterator[Phrase]:
+        """To ask whether a fault has come about is to complain: 是不是过期了. Other doubts judge nothing."""
+        blame = -self.vocabulary.orientation
+        for phrase in self._judgements(start, end):
+            if phrase.polarity == 2 * blame and "是不是" in self.words[start : phrase.opinion.start]:
+                yield phrase._replace(polarity=blame, cue="suspicion")
 
     def _implied(self, start: int, end: int) -> Iterator[Phrase]:
         for cue, pattern, leaning in IMPLIED:

@@ -30,6 +30,7 @@ SECTION_ROLES = {
     "particle": "l",
     "of": "e",
     "after": "S",
+    "much": "M",
     "turn": "T",
     "and": "C",
     "than": "B",
@@ -70,21 +71,25 @@ TAGS = {
 SETTLING = [
     (re.compile(pattern), role)
     for pattern, role in [
-        (r"H(?=[HJjaK]|G[JjaH])", "D"),  # 好贵
+        (r"H(?=[HJjaKM]|G[JjaH])", "D"),  # 好贵
         (r"(?<=v)H(?=[lpnNv])", "x"),  # 装好了
-        (r"H", "J"),
+        (r"H|E(?=[le]{0,2}$)", "J"),
+        (r"(?<=[Jja])M|(?<=[Jja]l)M", "S"),  # 便宜很多
+        (r"M(?=e?N)", "J"),  # 很多赠品
+        (r"M", "a"),
         (r"[KJjv](?=f)|(?<=[KJjvNn])f", "N"),  # 持久程度
         (
-            r"K(?=[NnK]{0,2}[FLel]{0,3}[DXG]{1,3}F?[Jja]|[FLe]{0,3}[ja](?!n)|e?N|[FLe]{0,3}J[le]*$)",
+            r"K(?=[NnK]{0,2}[FLel]{0,3}[DXG]{1,3}F?[Jja]|[FLe]{0,3}[ja](?!n)|e?N(?!l?$)|[FLe]{0,3}J[le]*$)",
             "N",
         ),  # 保湿很好
         (r"K", "J"),
         (r"(?<![DXG])J(?=F?[DXG]{1,3}a[le]{0,2}$|a[le]{0,2}$)", "N"),  # 色差很大
-        (r"(?<=[DXGE])[ja](?!m)", "J"),  # 很快
+        (r"(?<=[DXGE])[ja]", "J"),  # 很快
         (r"(?<=[DXG][FL])[ja](?![mnv])", "J"),  # 不是很快
-        (r"(?<=N)[ja](?![mn])", "J"),  # 发货快
-        (r"(?<=[nFLeJ])[ja](?=[leS]{0,2}(?:$|[NTJ])|[lS])", "J"),  # 皮薄
-        (r"(?<![Pp])j(?=[leS]{0,3}$|[lS])", "J"),  # 可以的
+        (r"(?<=N)[ja](?![mnv])", "J"),  # 发货快
+        (r"(?<=[nJ])[ja](?=[leS]{0,2}(?:$|[NTJ]))", "J"),  # 皮薄
+        (r"(?<=[nFLeJ])[ja](?=[leS]{0,2}(?:$|T)|[lS])", "J"),  # 看着小
+        (r"(?<![Pp])j(?=[leS]{0,3}$|[lS])|(?<=[xpP])a(?=l?$)", "J"),  # 可以的
         (r"a(?=l?S)|^a(?=[le]{0,2}$)", "J"),  # 小了点
     ]
 ]

@@ -12,8 +12,8 @@ from topicmood.preprocessing.lexicon import Lexicon
 # jieba's dictionary holds phrases such as 很快, 质量差 and 香甜可口. By their length, the roles of the two
 # halves into which they are split; ? is a word that we do not list.
 PHRASES = {
-    2: re.compile(r"[DXGF][JjaHG]|G[vNLDF]|H[Jja]|FD"),
-    3: re.compile(r"[DXGFH][JjaHKGDFE]|G.|[NK][JjaH]|[JjH][NeSl]|.U"),
+    2: re.compile(r"[DXGF][JjaHG]|G[vNLDF]|H[Jja]|FD|[NnL]a"),
+    3: re.compile(r"[DXGFH][JjaHKGDFE]|G.|[NKnL][JjaH]|[JjH][NeSl]|.U"),
     4: re.compile(r"[DXG][JjaHKN]|.[JjKN]|[JjKN]."),
 }
 
@@ -38,8 +38,8 @@ class Vocabulary:
 
         user_words = set(map(normalize, dictionary))
         roles = dict.fromkeys(user_words, "N")
-        roles |= {word: role for section, role in SECTION_ROLES.items() for word in GRAMMAR[section]}
         roles |= {word: "a" for scale in ("more", "less", "plain") for word in SCALES[scale]}
+        roles |= {word: role for section, role in SECTION_ROLES.items() for word in GRAMMAR[section]}
         roles |= {word: "P" if subject == PEOPLE else "N" for word, subject in ASPECTS.items()}
         # Words of the bundled lexicon still mark an opinion when another lexicon gives the polarity.
         for word in {*POSITIVE, *NEGATIVE, *self.polarities}:
