@@ -1,0 +1,130 @@
+"""CSV, TSV and plain text."""
+
+import csv
+from collections import deque
+from collections.abc import Collection, Iterable, Iterator
+from itertools import chain, islice
+from statistics import median_low
+
+from topicmood.preprocessing.reading.header import HEAD_ROWS, Header, find_header
+from topicmood.preprocessing.reading.names import is_bare_text_name, is_known
+from topicmood.preprocessing.reading.sheet import Sheet, cells_from_rows
+
+_DELIMITERS = "\t,;|"
+_HEAD_LINES = 1000
+# No file holds it, so a table of one column keeps its commas.
+_NO_DELIMITER = "\ufffe"
+
+
+def read_delimited(lines: Iterator[str], name: str, wanted: Collection[str], *, surely_table: bool) -> Sheet:
+    """A table with any usual delimiter. Unless `surely_table`, it may also be one review a line."""
+    csv.field_size_limit(max(csv.field_size_limit(), 2**31 - 1))
+    first_lines = list(islice(lines, _HEAD_LINES))
+    lines = chain(first_lines, lines)
+    delimiter = _delimiter(first_lines, wanted, surely_table)
+    if delimiter == _NO_DELIMITER and not surely_table:
+        return _plain_lines(lines, name, wanted)
+
+    head = _head(first_lines, delimiter)
+    header = find_header(head, wanted)
+    spaced = len(header.names) > 1 and all(cell.startswith(" ") for cell in header.names[1:])
+    names, width = _columns(header, head[header.data_start :])
+    faults: dict[int, str] = {}
+
+    def fitted(records: Iterable[list[str]]) -> Iterator[list[str]]:
+        for row, record in enumerate(records):
+            if len(record) == len(names):
+                yield record
+            elif len(record) > width or any(cell.strip() for cell in record[len(names) :]):
+                faults[row] = f"too many fields: {len(record)} for {len(names)} columns"
+                yield [""] * len(names)
+            else:
+                yield record + [""] * (len(names) - len(record))
+
+    records = islice(_records(lines, delimiter, spaced), header.data_start, None)
+    return Sheet(name, cells_from_rows(names, fitted(records)), faults, header.notes(name))
+
+
+def _plain_lines(lines: Iterator[str], name: str, wanted: Collection[str]) -> Sheet:
+    first = next(lines)
+    if first.strip() in wanted or is_bare_text_name(first.strip()):
+        column = first.strip()
+    else:
+        column, lines = "text", chain([first], lines)
+    return Sheet(name, cells_from_rows([column], ([line.rstrip("\r\n")] for line in lines)))
+
+
+def _head(lines: list[str], delimiter: str) -> list[list[str]]:
+    return list(islice(_records(iter(lines), delimiter), HEAD_ROWS))
+
+
+def _delimiter(lines: list[str], wanted: Collection[str], surely_table: bool) -> str:
+    def evidence(delimiter: str) -> tuple[float, ...]:
+        head = _head(lines, delimiter)
+        header = find_header(head, wanted)
+        if delimiter == _NO_DELIMITER:
+            return (header.known, 0.5)
+        body = head[header.position :]
+        regular = sum(len(row) == len(header.names) for row in body) / len(body)
+        if len(header.names) < 2:
+            return (-1,)
+        known = sum(is_known(cell) or cell.strip() in wanted for cell in header.names)
+        # Prose is full of commas: in a text file they need a header that is beyond doubt.
+        if not surely_table:
+            named = known > 1 or any(is_bare_text_name(cell) or cell in wanted for cell in header.names)
+            if not ((named and regular > 0.5) or (delimiter == "\t" and regular > 0.9)):
+                return (-1,)
+        return (header.known, known + regular, len(header.names))
+
+    return max(_DELIMITERS + _NO_DELIMITER, key=evidence)
+
+
+def _columns(header: Header, rows: list[list[str]]) -> tuple[list[str], int]:
+    """The columns' names, and the most fields that a sound line has: some programs end each with a delimiter."""
+    names = list(header.names)
+    width = max(len(names), median_low([len(row) for row in rows] or [0]))
+    while len(names) > 1 and not names[-1].strip() and header.data_start > header.position:
+        if 2 * sum(bool("".join(row[len(names) - 1 :]).strip()) for row in rows) > len(rows):
+            break
+        names.pop()
+    return names, width
+
+
+def _records(lines: Iterator[str], delimiter: str, spaced: bool = False) -> Iterator[list[str]]:
+    """Each record's fields. Blank lines are no records, and a stray quote never swallows the lines after it."""
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def feed() -> Iterator[str]:
+        while line := (put_back.popleft() if put_back else next(lines, "")):
+            taken.append(line)
+            yield line
+
+    while True:
+        try:
+            for record in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
+                if len(record) > 1 or taken[0].strip():
+                    yield record
+                taken.clear()
+            return
+        except csv.Error:
+            yield _split_loosely(taken[0].rstrip("\r\n"), delimiter)
+            put_back.extendleft(reversed(taken[1:]))
+            taken.clear()
+
+
+def _split_loosely(line: str, delimiter: str) -> list[str]:
+    """The fields of a line whose quotes break the rules. Only a pair around a whole field is not text."""
+    pieces, fields = deque(line.split(delimiter)), []
+    closers = sum(piece.rstrip().endswith('"') for piece in pieces)
+    while pieces:
+        field = [pieces.popleft()]
+        quoted = (
+            field[0].startswith('"') and closers and (field[0].count('"') % 2 or field[0].rstrip()[-1] == '"')
+        )
+        while quoted and pieces and not field[-1].rstrip().endswith('"'):
+            field.append(pieces.popleft())
+        closers -= field[-1].rstrip().endswith('"')
+        text = delimiter.join(field)
+        fields.append(text.rstrip()[1:-1].replace('""', '"') if quoted else text)
+    return fields

@@ -1,0 +1,118 @@
+"""What a column's name says about its content, in English, Chinese and Thai."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from enum import IntEnum
+
+
+class Fit(IntEnum):
+    """How well a name suits a role."""
+
+    MISLEADING = -1  # 购买时间, reply_text: the right kind of value, about something else
+    NONE = 0
+    LOOSE = 1  # verified_reviews, 口味评分
+    PLAIN = 2  # text, 日期
+    EXACT = 3  # review_date, 评论内容
+
+
+def spelled(name: str) -> str:
+    """A name in lower-case words with one space between them: reviewText and REVIEW_TEXT are alike."""
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return " ".join(re.sub(r"[_\-.:*#\ufeff]", " ", name).casefold().split())
+
+
+def _any_of(english: str, others: str) -> str:
+    """A pattern for whole English words, and for words of scripts that have no spaces."""
+    return rf"(?:(?<![a-z])(?:{'|'.join(english.split())})s?(?![a-z])|{'|'.join(others.split())})"
+
+
+@dataclass(frozen=True)
+class _Role:
+    noun: str
+    misleading: str
+    exact: str
+
+    def fit(self, name: str) -> Fit:
+        if not re.search(self.noun, name):
+            return Fit.NONE
+        if re.search(self.misleading, name):
+            return Fit.MISLEADING
+        if re.search(self.exact, name):
+            return Fit.EXACT
+        return Fit.PLAIN if re.fullmatch(self.noun, name) else Fit.LOOSE
+
+
+_REVIEW = _any_of("review comment rate", "评论 評論 评价 評價 点评 點評 รีวิว ความคิดเห็น")
+_CONTENT = _any_of("text content body", "内容 內容 正文 文本 详情 詳情 ข้อความ เนื้อหา")
+_REMARK = _any_of(
+    "reviewtext reviewbody feedback message sentence tweet verbatim",
+    "评语 評語 留言 反馈 短评 影评 初评 心得 ความเห็น คอมเมนต์",
+)
+_AFTERWARDS = _any_of("reply replied response answer append after", "回复 回覆 追评 追評 追加 解释 ตอบ")
+_MOMENT = _any_of(
+    "date time datetime timestamp created posted published reviewdate reviewtime day month",
+    "日期 时间戳 时间 時間 月份 วันที่ เวลา วันเดือนปี",
+)
+_WRITTEN = _any_of("posted published publish", "发表 發表 发布 發布 發佈")
+_OTHER_EVENT = _any_of(
+    "purchase purchased order ordered buy bought reference delivery delivered shipped stay stayed visit travel "
+    "check checkin experience crawl crawled scrape scraped export exported updated update modified birth "
+    "registered joined added release",
+    "购买 購買 下单 下單 订单 訂單 付款 成交 发货 收货 送达 入住 离店 出行 消费 就餐 采集 爬取 抓取 导出 更新 修改 "
+    "注册 生产 上架 出生 ซื้อ จัดส่ง เข้าพัก",
+)
+_STARS = _any_of(
+    "rating star score overall rate", "评分 評分 星级 星級 星数 打分 分数 分數 得分 评星 คะแนน ดาว"
+)
+_OTHER_SCORE = _any_of(
+    "helpful helpfulness sentiment average avg mean count number shop store seller hotel business credit",
+    "情感 平均 店铺 商家 酒店 会员 信用 人数",
+)
+_LABEL = _any_of("label", "标签 標籤 标注 ป้ายกำกับ")
+_CLASS = _any_of(
+    "class sentiment polarity emotion target category y", "类别 類別 分类 分類 情感 情绪 极性 อารมณ์"
+)
+_ANY_TEXT = f"(?:{_REVIEW}|{_CONTENT}|{_REMARK})"
+
+_ROLES = {
+    # The last word decides: 评论用户内容 is a text, and 评论用户姓名 is a name.
+    "text": _Role(f"{_ANY_TEXT}$|^(?:รีวิว|ข้อความ|ความคิดเห็น)", _AFTERWARDS, f"{_REVIEW}.*{_CONTENT}$"),
+    "time": _Role(f"{_MOMENT}(?: at| on)?|^at$", f"{_AFTERWARDS}|{_OTHER_EVENT}", f"{_REVIEW}|{_WRITTEN}"),
+    "rating": _Role(
+        _STARS,
+        _OTHER_SCORE,
+        f"^(?:review|overall|star|user|评论|评价|用户|总体?|综合|整体) ?{_STARS}$",
+    ),
+    "label": _Role(f"{_LABEL}|{_CLASS}", _any_of("predicted score", "预测 得分"), f"^{_LABEL}$"),
+}
+_NEVER_TEXT = re.compile(
+    _any_of(
+        "name username nickname user author reviewer id url link title product item sku shop store address "
+        "email phone variation",
+        "名 昵称 用户 会员 作者 编号 链接 标题 商品 产品 店铺 地址 电话 型号 规格 房型 ชื่อ สินค้า ร้าน",
+    )
+    + f"|{_AFTERWARDS}"
+)
+LONGEST_NAME = 60
+
+
+def fit(name: str, role: str) -> Fit:
+    """How well a column's name suits "text", "time", "rating" or "label"."""
+    if len(name) > LONGEST_NAME:
+        return Fit.NONE
+    return _ROLES[role].fit(re.sub(r" ?[(\[].*[)\]]$", "", spelled(name)))
+
+
+def is_known(name: str) -> bool:
+    return any(fit(name, role) for role in _ROLES)
+
+
+def is_bare_text_name(name: str) -> bool:
+    """Whether a line is surely a header, and not a short review such as "good content"."""
+    return bool(re.fullmatch(f"(?:{_ANY_TEXT} ?){{1,2}}", spelled(name[:LONGEST_NAME])))
+
+
+def is_never_text(name: str) -> bool:
+    """Whether the name is that of a product, a person, a reply or another thing that is no review."""
+    return bool(_NEVER_TEXT.search(spelled(name))) or is_known(name)

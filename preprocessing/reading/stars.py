@@ -1,0 +1,39 @@
+"""Ratings as stars from 1 to 5."""
+
+import re
+import unicodedata
+
+import numpy as np
+import pandas as pd
+
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_RATING = re.compile(rf"(?:\D*[^\d-])?({_NUMBER})\s*(?:(?:/|out of|of)\s*({_NUMBER}))?\D*")
+_CHINESE_DIGITS = str.maketrans("一二两三四五", "122345")
+
+
+def parse_stars(values: pd.Series) -> pd.Series | None:
+    """Stars, NaN where a cell has none; None if the column is on no scale that is beyond doubt."""
+    codes, distinct = pd.factorize(values)
+    numbers = pd.Series(
+        np.array([_number(text) for text in distinct], dtype=float)[codes], index=values.index
+    )
+    rated = numbers[numbers > 0]  # Platforms write 0 for "not rated".
+    if rated.empty or (rated.max() <= 1 and (numbers < 1).any()):
+        return None
+    tens = (rated % 5 == 0) & rated.between(10, 50)
+    if tens.mean() > 0.5 and 10 < rated.quantile(0.99, interpolation="lower") <= 50:
+        numbers = numbers / 10
+    elif rated.between(5, 10, inclusive="right").sum() > max(1, len(rated) / 50) or (rated > 5).mean() >= 0.5:
+        return None
+    return numbers.where(numbers.between(0.5, 5)).clip(lower=1)
+
+
+def _number(text: str) -> float:
+    text = unicodedata.normalize("NFKC", text[:60]).strip().lower()
+    if re.fullmatch("[★⭐☆\ufe0f ]+", text):
+        return text.count("★") + text.count("⭐")
+    match = _RATING.fullmatch(text.translate(_CHINESE_DIGITS) if "星" in text else text)
+    if not match:
+        return np.nan
+    value, scale = (float(group.replace(",", ".")) for group in match.groups("5"))
+    return value * 5 / scale if scale else np.nan
