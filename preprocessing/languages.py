@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
 
+from topicmood.preprocessing.english.words import is_foreign, is_known
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
 
@@ -23,15 +24,6 @@ _SCRIPTS = {
     "KATAKANA": "Japanese",
     "HANGUL": "Korean",
 }
-# Everyday words of other languages in the Latin script that are not also everyday English.
-_FOREIGN_WORDS = frozenset(
-    """le les des du une est et je il pas pour avec mais tres bon bonne bien ce qui produit merci parfait
-    el los las una es muy pero por para que del bueno buena buen producto malo gracias excelente encanta
-    der das und ist nicht sehr ich ein eine mit zu aber auch gut alles schlecht danke toll
-    di che molto ottimo buono prodotto della sono uma muito bom boa com nao produto gostei
-    het een niet zeer goed heel voor och bra inte ikke jest nie bardzo bir ve cok
-    yang dan tidak sangat bagus barang dengan saya sesuai mantap ang mga ng naman maganda khong rat tot""".split()
-)
 
 
 def language_class(name: str) -> type[Language]:
@@ -46,22 +38,20 @@ def recognise(texts: Sequence[str]) -> str:
     every = list(texts)
     step = len(every) // _SAMPLED_REVIEWS + 1
     votes = Counter(_language_of(text[:_SAMPLED_CHARACTERS]) for text in every[::step])
-    # A review that is only a brand name tells nothing, but a file that is mostly unknown words is not English.
     votes.pop(None, None)
     if not votes:
-        raise InputError(
-            "The reviews hold no words to tell their language by: check --text, or give --language."
-        )
+        raise InputError("No words tell the language of the reviews: check --text, or give --language.")
     found = votes.most_common(1)[0][0]
     if found not in LANGUAGES:
         raise InputError(
-            f"The reviews seem to be in {found}, not Chinese, Thai or English: name one of those with --language, "
-            "or put spaces between the words and give --language tokenised with your own lexicon."
+            f"The reviews seem to be in {found}, not Chinese, Thai or English: name one of those with "
+            "--language, or give --language tokenised, with spaces between the words and your own lexicon."
         )
     return found
 
 
 def _language_of(text: str) -> str | None:
+    """A language's name, a description of one that we lack, or None for a bare brand name or number."""
     text = unicodedata.normalize("NFKC", text).lower()
     scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
     scripts.pop("LATIN", None)
@@ -73,16 +63,10 @@ def _language_of(text: str) -> str | None:
         return "Japanese"
 
     words = [word for word in _WORD.findall(text) if unicodedata.name(word[0], "").startswith("LATIN")]
-    foreign = sum(word in _FOREIGN_WORDS or not word.isascii() for word in words)
-    english = _count_english(words)
+    foreign = sum(is_foreign(word) for word in words)
+    english = sum(len(word) > 1 and is_known(word) for word in words)
     if letters.total() > max(english, foreign):
         return letters.most_common(1)[0][0]
     if foreign > english or (len(words) >= 5 and 4 * english < len(words)):
         return _UNKNOWN
     return "english" if english else None
-
-
-def _count_english(words: list[str]) -> int:
-    from topicmood.preprocessing.english.words import is_known
-
-    return sum(len(word) > 1 and is_known(word) for word in words)

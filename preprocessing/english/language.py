@@ -1,25 +1,70 @@
 """English clauses, tokens and opinions."""
 
 import re
-from collections.abc import Sequence
 
-from topicmood.preprocessing.extraction import RuleLanguage
-from topicmood.preprocessing.language import Tag, Token
+from topicmood.preprocessing.english.words import GRAMMAR, LEXICON, normal_spelling, usual_tag
+from topicmood.preprocessing.extraction import Piece, RuleLanguage
+from topicmood.preprocessing.language import Tag
 from topicmood.preprocessing.lexicon import Lexicon
+
+_GAP = r"[^\S\r\n]"
+_CHUNK = r"(?:[^\s.,;:!?()…—–-]|(?<=\d)[.,:](?=\d)|(?<=\w)-(?=\w))++"
+_CLAUSE = rf"{_CHUNK}(?:{_GAP}++(?!(?i:but|however|although|because)\b){_CHUNK})*+"
+_TOKEN = re.compile(
+    r"""(?P<cannot>(?:can|could)\s?not\b|(?:ca|could)n['’]?t\b)
+    | (?P<not>(?:do|does|did|is|are|was|were|has|have|had|would|should|will|wo|ai)(?:n['’]?t|\s+not)\b)
+    | \d+(?:[.,]\d+)+ | [^\W_]+(?:['’][a-z]+)? | (?P<sign>[^\s\ufe0f-])(?P=sign)*""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_BEFORE_NOUN = frozenset(
+    {"a", "an", "the", "my", "our", "your", "its", "their", "his", "no", "any", "of", "every"}
+)
+_SUBJECTS = frozenset({"i", "we", "you", "they", "he", "she"})
+_BEFORE_VERB = _SUBJECTS | {"to", "not", "cannot", "never", "can", "will", "would", "could", "should", "it"}
+_BEFORE_LIKE = _SUBJECTS | {"", "not", "really", "do", "also", "still", "all", "will", "definitely", "to"}
 
 
 class English(RuleLanguage):
     name = "english"
-    clause_pattern = re.compile(r"[^\s.,;!?][^.,;!?\n]*")
-    sentence_pattern = re.compile(r"\S[^\n]*")
+    clause_pattern = re.compile(_CLAUSE)
+    sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?:{_GAP}|[,:()—–-])++{_CLAUSE})*+")
     separator = " "
+    grammar = GRAMMAR
+    stop_words = GRAMMAR.stop_words
+    adjective_first = True
 
     @classmethod
     def bundled_lexicon(cls) -> Lexicon:
-        return Lexicon(frozenset({"good", "great", "love"}), frozenset({"bad", "poor", "slow"}))
+        return LEXICON
 
-    def tokens(self, clause: str) -> Sequence[Token]:
-        pieces = [(word[0].lower(), *word.span()) for word in re.finditer(r"\w+", clause)]
+    def _words(self, clause: str) -> list[Piece]:
         return [
-            Token(word, Tag.NEGATION if word in ("not", "ไม่") else Tag.NOUN, *span) for word, *span in pieces
+            (word["sign"] or word.lastgroup or normal_spelling(word[0]), *word.span())
+            for word in _TOKEN.finditer(clause)
         ]
+
+    def _tags(self, words: list[str]) -> list[Tag]:
+        padded = ["", *words, ""]
+        return [self._tag(*padded[at : at + 3]) for at in range(len(words))]
+
+    def _tag(self, before: str, word: str, after: str) -> Tag:
+        if word == "like":
+            return Tag.VERB if before in _BEFORE_LIKE else Tag.OTHER
+        if word == "well" and not before and after in _SUBJECTS | {"", "it"}:
+            return Tag.OTHER
+        if (
+            word in ("pretty", "super")
+            and (after in GRAMMAR.degree or usual_tag(after) != Tag.NOUN)
+            and after
+        ):
+            return Tag.OTHER
+        tag = usual_tag(word)
+        if self.lexicon.polarity(word):
+            return Tag.ADJECTIVE if word not in GRAMMAR.tags or tag == Tag.OTHER else tag
+        if word in self.dictionary:
+            return Tag.NOUN
+        if tag == Tag.VERB and before in _BEFORE_NOUN:
+            return Tag.NOUN
+        if tag == Tag.NOUN and before in _BEFORE_VERB and word not in GRAMMAR.tags:
+            return Tag.VERB
+        return tag

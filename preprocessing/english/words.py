@@ -1,9 +1,78 @@
-"""English words: their normal spelling and their part of speech."""
+"""English words: their normal spelling, and their part of speech out of context."""
 
-_COMMON = frozenset(
-    "the is it and to of for this that was with not but very my good great love bad you have are so we works".split()
+import re
+from functools import lru_cache
+from pathlib import Path
+
+from topicmood.preprocessing.grammar import read_grammar, read_lexicon
+from topicmood.preprocessing.language import Tag
+from topicmood.preprocessing.lexicon import bundled_words
+
+_DATA = Path(__file__).parent / "data"
+GRAMMAR = read_grammar(_DATA)
+LEXICON = read_lexicon(_DATA)
+
+_IRREGULAR = dict(entry.split(">") for entry in bundled_words(_DATA / "irregular.txt"))
+_FOREIGN = frozenset(bundled_words(_DATA / "foreign.txt"))
+_KNOWN = frozenset({*GRAMMAR.tags, *GRAMMAR.implied, *LEXICON.positive, *LEXICON.negative})
+_ENDINGS = (
+    ("s", ""),
+    ("es", ""),
+    ("ies", "y"),
+    ("ied", "y"),
+    ("ed", "e"),
+    ("ed", ""),
+    ("ing", "e"),
+    ("ing", ""),
 )
+_STRETCH = re.compile(r"([a-z])\1{2,}")
+_CLITIC = re.compile(r"'(?:s|m|re|ve|ll|d)$")
+_ADJECTIVE = re.compile(r".{3}(?:able|ible|ful|less|ous|ive|ish|ical|est|ed)$")
+
+
+@lru_cache(maxsize=1 << 16)
+def normal_spelling(written: str) -> str:
+    """Lower case, with no stretched letters, clitic or inflection: battery for Batteries, so for sooo."""
+    word = _CLITIC.sub("", written.lower().replace("’", "'"))
+    if _STRETCH.search(word):
+        doubled, single = _STRETCH.sub(r"\1\1", word), _STRETCH.sub(r"\1", word)
+        word = next((form for form in (doubled, single) if _base(form) in _KNOWN), word)
+    return _base(word)
+
+
+def _base(word: str) -> str:
+    if word in _IRREGULAR or word in _KNOWN:
+        return _IRREGULAR.get(word, word)
+    for ending, replacement in _ENDINGS:
+        stem = word.removesuffix(ending)
+        if stem == word or len(stem) < 2:
+            continue
+        for base in (stem + replacement, stem[:-1] if stem[-1] == stem[-2] else ""):
+            takes_ending = GRAMMAR.tags.get(base) not in (Tag.OTHER, Tag.ADVERB, Tag.NEGATION)
+            if base in _KNOWN and takes_ending:
+                return base
+    if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
+        return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", re.sub(r"ies$", "ys", word))
+    return word
+
+
+def is_foreign(word: str) -> bool:
+    return word in _FOREIGN or not word.isascii()
 
 
 def is_known(word: str) -> bool:
-    return word in _COMMON
+    return normal_spelling(word) in _KNOWN
+
+
+@lru_cache(maxsize=1 << 16)
+def usual_tag(word: str) -> Tag:
+    """The listed part of speech, else a guess from the word's ending. Most unlisted words are nouns."""
+    if word in GRAMMAR.tags:
+        return GRAMMAR.tags[word]
+    if len(word) < 2 or not word[0].isalpha():
+        return Tag.OTHER
+    if word.endswith("ly"):
+        return Tag.ADVERB
+    if word.endswith("ing"):
+        return Tag.VERB
+    return Tag.ADJECTIVE if _ADJECTIVE.search(word) else Tag.NOUN

@@ -1,19 +1,27 @@
 """Thai text to words in normal spelling, and their ORCHID parts of speech."""
 
+import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache, lru_cache
+from itertools import filterfalse
 from pathlib import Path
 
-from pythainlp.corpus import thai_words
-from pythainlp.tag import pos_tag
-from pythainlp.tokenize import newmm
-from pythainlp.util import Trie
-
+from topicmood.preprocessing.extraction import Piece
 from topicmood.preprocessing.lexicon import bundled_words
 
+# Otherwise the import makes a folder in the user's home. The setting is put back for their own downloads.
+_was_unset = "PYTHAINLP_READ_ONLY" not in os.environ
+os.environ.setdefault("PYTHAINLP_READ_ONLY", "1")
+from pythainlp.corpus import thai_words  # noqa: E402
+from pythainlp.tag import pos_tag  # noqa: E402
+from pythainlp.tokenize import newmm  # noqa: E402
+from pythainlp.util import Trie  # noqa: E402
+
+if _was_unset:
+    del os.environ["PYTHAINLP_READ_ONLY"]
+
 DATA = Path(__file__).parent / "data"
-Piece = tuple[str, int, int]
 
 _TYPOS = dict(entry.split(">") for entry in bundled_words(DATA / "typos.txt"))
 # A run of Thai, a Latin word, a number, or one other character with its repeats.
@@ -23,10 +31,12 @@ _SLIP = re.compile(
     r"""(?P<nothing>\u200b+)
     | (?P<ae>เเ+)
     | ํ(?P<tone>[่-๋]?)า+
-    | (?P<double>(?:(?<=แ)|(?<=ระ))บบ)บ*?(?=บ[ะ-ฺ็-๋รล]|[^บ]|$)  # แบบ and ระบบ end in a true double
     | (?P<vowel>[ะ-ฺแ-ๅ็-๎])(?P=vowel)+
-    | (?P<consonant>[ก-ฮ])(?P=consonant){2,}(?![ะ-ฺ็-๋]|(?P=consonant))
-    | (?P<final>[ก-ฮ])(?P=final)+(?=(?P=final))  # the last one starts the next word
+    | (?P<double>(?<=แ)บบ|(?<=ระ)บบ|^งง)(?:(?<=บ)บ+|(?<=ง)ง+)?(?![ะ-ฺ็-๋]|ริ)  # a true double
+    | (?P<kept>(?<=แ)บบ|(?<=ระ)บบ)
+    | (?P<shared>(?P<letter>[ก-ฮ])(?P=letter))(?P=letter)++(?=[ะ-ฺ็-๋]|(?<=ก)ว่า)  # one starts a word
+    | (?P<stretched>[ก-ฮ])(?P=stretched){2,}
+    | (?<=..)(?P<last>[กดมยว])(?P=last)$
     """,
     re.VERBOSE,
 )
@@ -55,10 +65,19 @@ def _respell(run: str) -> tuple[str, list[int]]:
 
 
 class Segmenter:
-    """pythainlp's newmm over its own dictionary and `extra` words, after mending the spelling."""
+    """pythainlp's newmm, after mending the spelling.
 
-    def __init__(self, extra: Iterable[str] = (), without: Iterable[str] = ()) -> None:
-        self._dictionary = Trie((thai_words() - set(without)) | set(_TYPOS) | set(extra))
+    Args:
+        extra: Words to keep whole, besides those of pythainlp's dictionary.
+        is_split: Picks the compounds of that dictionary to cut into their parts.
+    """
+
+    def __init__(
+        self, extra: Iterable[str] = (), is_split: Callable[[str], bool] = lambda word: False
+    ) -> None:
+        words = set(extra)
+        self._typos = {typed: normal for typed, normal in _TYPOS.items() if typed not in words}
+        self._dictionary = Trie({*filterfalse(is_split, thai_words()), *_TYPOS, *words})
         self._cut_run = lru_cache(maxsize=1 << 16)(self._cut)
 
     def __call__(self, text: str) -> list[Piece]:
@@ -81,7 +100,7 @@ class Segmenter:
             if start and word == letters[start - 1]:  # มากก: a last letter typed twice
                 pieces[-1] = (*pieces[-1][:2], starts[at])
             else:
-                pieces.append((_TYPOS.get(word, word), starts[start], starts[at]))
+                pieces.append((self._typos.get(word, word), starts[start], starts[at]))
         return pieces
 
 
@@ -107,3 +126,9 @@ def normalise(text: str) -> str:
 def fine_tags(words: Sequence[str]) -> list[str]:
     """The ORCHID tag of each word (NCMN, VSTA, NEG, ...), from pythainlp's perceptron tagger."""
     return [tag for _, tag in pos_tag(list(words), engine="perceptron", corpus="orchid")]
+
+
+@lru_cache(maxsize=1 << 16)
+def usual_tag(word: str) -> str:
+    """The word's most frequent Universal Dependencies tag, or "" for a word that the treebank lacks."""
+    return pos_tag([word], engine="unigram", corpus="tud")[0][1]

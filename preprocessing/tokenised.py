@@ -1,0 +1,62 @@
+"""Text in any language whose words are already separated by spaces."""
+
+import re
+from collections.abc import Sequence
+
+from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.extraction import Piece, RuleLanguage
+from topicmood.preprocessing.grammar import Grammar
+from topicmood.preprocessing.judging import Cue
+from topicmood.preprocessing.language import Opinion, Tag, Token
+from topicmood.preprocessing.lexicon import Lexicon
+
+_STOPS = r".!?;…。！？；।؟"
+_PAUSES = r",:，、：،()（）\"“”«»„¡¿"
+_WORD = re.compile(rf"(?:[^\s{_STOPS}{_PAUSES}]|(?<=\d)[.,:](?=\d))++")
+_CLAUSE = rf"{_WORD.pattern}(?:[^\S\r\n]++{_WORD.pattern})*+"
+# Negations that come before the word they deny. Where they follow it, the lexicon can list the phrase.
+_NEGATIONS = (
+    "not no never don't doesn't didn't isn't wasn't can't won't n't "
+    "不 没 没有 不是 不太 不够 沒 沒有 ไม่ ไม่ค่อย ไม่ได้ 안 못 "
+    "pas jamais nicht kein keine nie nunca não non niet geen inte ikke не нет không chẳng tidak tak bukan لا ليس"
+)
+
+
+class Tokenised(RuleLanguage):
+    """With no parts of speech to go by, every clause is an opinion and none names an aspect."""
+
+    name = "tokenised"
+    clause_pattern = re.compile(_CLAUSE)
+    sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?:[^\S\r\n]|[{_PAUSES}])++{_CLAUSE})*+")
+    separator = " "
+    grammar = Grammar(negation="¬", negations=frozenset(_NEGATIONS.split()))
+
+    @classmethod
+    def bundled_lexicon(cls) -> Lexicon:
+        return Lexicon()
+
+    def opinions(self, text: str) -> Sequence[Opinion]:
+        if not (self.lexicon.positive or self.lexicon.negative):
+            raise InputError(
+                "Tokenised text has no built-in lexicon: give your lists of positive and negative words."
+            )
+        return super().opinions(text)
+
+    def _words(self, clause: str) -> list[Piece]:
+        return [(word[0].lower(), *word.span()) for word in _WORD.finditer(clause)]
+
+    def _tags(self, words: list[str]) -> list[Tag]:
+        return [self._tag(word) for word in words]
+
+    def _tag(self, word: str) -> Tag:
+        if self.lexicon.polarity(word):
+            return Tag.ADJECTIVE
+        if word in self.grammar.negations:
+            return Tag.NEGATION
+        return Tag.NOUN if any(map(str.isalpha, word)) else Tag.OTHER
+
+    def _unknown_cues(self, thought: list[Token]) -> list[Cue]:
+        return [Cue(at, at, 0) for at, token in enumerate(thought) if token.tag == Tag.NOUN][-1:]
+
+    def _aspect(self, text: str, thought: list[Token], extent: range, cue: Cue) -> str:
+        return ""
