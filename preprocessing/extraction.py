@@ -35,7 +35,7 @@ class RuleLanguage(Language):
         self._entries = self.lexicon.positive | self.lexicon.negative | frozenset(self.dictionary)
         self._entries |= {*self.grammar.tags, *self.grammar.implied}
         spelled = {entry: tuple(word for word, _, _ in self._words(entry)) for entry in sorted(self._entries)}
-        # An entry is found by its words in normal spelling, and keeps its own spelling for the lexicon's sake.
+        # An entry is found by its words in normal spelling, and keeps the spelling that the lexicon knows.
         self._phrases = {words: entry for entry, words in spelled.items() if words}
         self._phrases |= {(entry,): entry for entry, words in spelled.items() if words == (entry,)}
         self._longest: dict[str, int] = {}
@@ -181,7 +181,7 @@ class RuleLanguage(Language):
         )
 
     def _aspect(self, text: str, thought: list[Token], extent: range, cue: Cue) -> str:
-        before = range(cue.first - 1, max(extent.start, cue.first - _ASPECT_REACH) - 1, -1)
+        before = range(cue.head - 1, max(extent.start, cue.head - _ASPECT_REACH) - 1, -1)
         after = range(cue.head + 1, min(extent.stop, cue.head + _ASPECT_REACH // 2 + 1))
         for side in (after, before) if self._looks_forward(thought, cue.head) else (before,):
             run: list[int] = []
@@ -197,7 +197,7 @@ class RuleLanguage(Language):
     def _subject(self, tokens: Sequence[Token]) -> tuple[str, ...]:
         terms = []
         for token in tokens:
-            if token.word in self.grammar.implied:
+            if token.word in self.grammar.implied and token.tag != Tag.OTHER:
                 terms.append(self.grammar.implied[token.word])
             elif self._is_aspect(token):
                 terms.append(token.word)

@@ -85,19 +85,19 @@ class Judge:
         """The judging word that is denied. With none, denying is a faint complaint: does not connect."""
         grammar = self._grammar
         contents: list[int] = []
+        heavy = 0
         for head in range(at + 1, min(at + 1 + _NEGATION_REACH, len(tokens))):
             word, tag = tokens[head][:2]
-            if tag == Tag.NEGATION or word in grammar.conjunctions or word in grammar.subjects:
+            # Light words pass a negation on, even to a new subject: do not think it works.
+            new_statement = word in grammar.subjects and (heavy or not contents)
+            if tag == Tag.NEGATION or word in grammar.conjunctions or new_statement:
                 break
             if cue := self._statement(tokens, head):
                 return self._denied(cue, at)
             if tag not in (Tag.OTHER, Tag.ADVERB):
                 contents.append(head)
-                # Light words pass a negation on: does not seem to work.
-                if (
-                    sum(tokens[near].word not in grammar.stop_words for near in contents)
-                    > grammar.denied_words
-                ):
+                heavy += word not in grammar.stop_words
+                if heavy > grammar.denied_words:
                     break
         return Cue(at, contents[0] if contents else at, -self._praise, negated=bool(contents))
 

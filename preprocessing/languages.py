@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from importlib import import_module
 
-from topicmood.preprocessing.english.words import is_foreign, is_known
+from topicmood.preprocessing.english.words import is_foreign, looks_english
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
 
@@ -59,14 +59,14 @@ def _language_of(text: str) -> str | None:
     for script, count in scripts.items():
         letters[_SCRIPTS.get(script, f"a language in the {script.capitalize()} script")] += count
     # Japanese is written with Chinese characters too, and Chinese borrows a の now and then.
-    if letters["Japanese"] > 1 and 6 * letters["Japanese"] > letters["chinese"]:
+    if 8 * (letters["Japanese"] - text.count("の")) > letters.total():
         return "Japanese"
 
     words = [word for word in _WORD.findall(text) if unicodedata.name(word[0], "").startswith("LATIN")]
     foreign = sum(is_foreign(word) for word in words)
-    english = sum(len(word) > 1 and is_known(word) for word in words)
+    english = sum(len(word) > 1 and looks_english(word) for word in words)
     if letters.total() > max(english, foreign):
         return letters.most_common(1)[0][0]
-    if foreign > english or (len(words) >= 5 and 4 * english < len(words)):
+    if foreign >= max(english, 1) or (len(words) >= 5 and 4 * english < len(words)):
         return _UNKNOWN
     return "english" if english else None

@@ -18,7 +18,8 @@ _CLAUSE = rf"{_WORD.pattern}(?:[^\S\r\n]++{_WORD.pattern})*+"
 _NEGATIONS = (
     "not no never don't doesn't didn't isn't wasn't can't won't n't "
     "不 没 没有 不是 不太 不够 沒 沒有 ไม่ ไม่ค่อย ไม่ได้ 안 못 "
-    "pas jamais nicht kein keine nie nunca não non niet geen inte ikke не нет không chẳng tidak tak bukan لا ليس"
+    "pas jamais nicht kein keine nie nunca não non niet geen inte ikke не нет "
+    "không chẳng tidak tak bukan لا ليس"
 )
 
 

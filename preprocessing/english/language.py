@@ -48,12 +48,13 @@ class English(RuleLanguage):
         return [self._tag(*padded[at : at + 3]) for at in range(len(words))]
 
     def _tag(self, before: str, word: str, after: str) -> Tag:
-        if word == "like":
+        if word == "like":  # I like it; it sounds like a toy
             return Tag.VERB if before in _BEFORE_LIKE else Tag.OTHER
+        # Well, it broke; pretty bad
         if word == "well" and not before and after in _SUBJECTS | {"", "it"}:
             return Tag.OTHER
         if (
-            word in ("pretty", "super")
+            word in ("pretty", "super", "so so")
             and (after in GRAMMAR.degree or usual_tag(after) != Tag.NOUN)
             and after
         ):

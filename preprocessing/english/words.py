@@ -60,8 +60,8 @@ def is_foreign(word: str) -> bool:
     return word in _FOREIGN or not word.isascii()
 
 
-def is_known(word: str) -> bool:
-    return normal_spelling(word) in _KNOWN
+def looks_english(word: str) -> bool:
+    return normal_spelling(word) in _KNOWN or word.endswith(("ed", "ly", "ness", "ful", "ght"))
 
 
 @lru_cache(maxsize=1 << 16)

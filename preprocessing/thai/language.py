@@ -29,7 +29,15 @@ _CLAUSE = rf"{_CHUNK}(?:(?:(?<=[A-Za-z\d]) |(?<=ไม่) | (?=[A-Za-z\dๆ])){
 def _segmenter(entries: frozenset[str]) -> Segmenter:
     """Without the dictionary's compounds that would hide a negation or a judging word: ไม่ชอบ, ราคาแพง."""
     judging = _LEXICON.positive | _LEXICON.negative
-    openings = {"น่า", "ความ", *(word for word, tag in _GRAMMAR.tags.items() if tag == Tag.NOUN)}
+    openings = {
+        "น่า",
+        "ความ",
+        "มี",
+        "ได้",
+        "ทำ",
+        "เป็น",
+        *(word for word, tag in _GRAMMAR.tags.items() if tag == Tag.NOUN),
+    }
     hiding = {opening + word for opening in openings for word in judging}
     hiding |= {word + degree for word in judging for degree in _GRAMMAR.degree}
     return Segmenter(entries, lambda word: word.startswith("ไม่") or word in hiding)
@@ -55,7 +63,7 @@ class Thai(RuleLanguage):
 
     def _tag(self, word: str, after: str) -> Tag:
         listed = _GRAMMAR.tags.get(word)
-        if word == "ถูก" and after and self._tag(after, "") == Tag.VERB:  # the passive, not "cheap"
+        if word == "ถูก" and (after in _LEXICON.negative or self._tag(after, "") == Tag.VERB):  # the passive
             return Tag.OTHER
         if self.lexicon.polarity(word):
             return Tag.VERB if listed == Tag.VERB else Tag.ADJECTIVE

@@ -32,8 +32,8 @@ _SLIP = re.compile(
     | (?P<ae>เเ+)
     | ํ(?P<tone>[่-๋]?)า+
     | (?P<vowel>[ะ-ฺแ-ๅ็-๎])(?P=vowel)+
-    | (?P<double>(?<=แ)บบ|(?<=ระ)บบ|^งง)(?:(?<=บ)บ+|(?<=ง)ง+)?(?![ะ-ฺ็-๋]|ริ)  # a true double
-    | (?P<kept>(?<=แ)บบ|(?<=ระ)บบ)
+    | (?P<double>(?<=[แเ])บบ|(?<=ระ)บบ|^งง)(?:(?<=บ)บ+|(?<=ง)ง+)?(?![ะ-ฺ็-๋]|ริ)  # a true double
+    | (?P<kept>(?<=[แเ])บบ|(?<=ระ)บบ)
     | (?P<shared>(?P<letter>[ก-ฮ])(?P=letter))(?P=letter)++(?=[ะ-ฺ็-๋]|(?<=ก)ว่า)  # one starts a word
     | (?P<stretched>[ก-ฮ])(?P=stretched){2,}
     | (?<=..)(?P<last>[กดมยว])(?P=last)$
@@ -54,7 +54,7 @@ def _mend(slip: re.Match[str]) -> str:
 
 
 def _respell(run: str) -> tuple[str, list[int]]:
-    """The run with its slips mended, and where in the run each of those letters starts, then the run's end."""
+    """The run with its slips mended, and the offset in the run of each letter and of the end."""
     letters, starts, done = "", [], 0
     for slip in _SLIP.finditer(run):
         mended = _mend(slip)
