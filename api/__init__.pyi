@@ -1,1 +1,10 @@
+from .analysis.fitted import FittedModel as FittedModel
+from .analysis.pipeline import analyze as analyze
+from .analysis.result import Analysis as Analysis
+from .analysis.sample import run_demo as run_demo
+from .analysis.sample import sample_reviews as sample_reviews
+from .inference import Gibbs as Gibbs
+from .inference import Posterior as Posterior
+from .inference import fit as fit
 from .preprocessing.errors import InputError as InputError
+from .preprocessing.loading import load_corpus as load_corpus

@@ -1,1 +1,30 @@
 """The topicmood command."""
+
+from typing import Any
+
+import click
+
+from topicmood.cli.analyze import analyze, demo
+from topicmood.preprocessing.errors import InputError
+
+
+class _Commands(click.Group):
+    """Ends with one line, and no traceback, where the fault is in the input or the disk."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (InputError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="topicmood")
+def main() -> None:
+    """Find what reviews talk about, how people feel about each topic, and how that changes."""
+
+
+main.add_command(analyze)
+main.add_command(demo)

@@ -1,1 +1,17 @@
 """Engines that fit any program of the family, and what they return."""
+
+from topicmood.inference.fitting import fit
+from topicmood.inference.gibbs import Gibbs
+from topicmood.inference.posterior import Posterior
+from topicmood.inference.probing import FamilyError
+from topicmood.inference.scoring import held_out_perplexity, label_passages, review_table
+
+__all__ = [
+    "FamilyError",
+    "Gibbs",
+    "Posterior",
+    "fit",
+    "held_out_perplexity",
+    "label_passages",
+    "review_table",
+]

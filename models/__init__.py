@@ -1,1 +1,27 @@
-"""The Pyro programs."""
+"""The Pyro programs, and what a new one is written with."""
+
+from topicmood.models.catalogue import PROGRAMS, Model, Program, get_model
+from topicmood.models.distributions import Bag, Row, Table
+from topicmood.models.simulation import Simulation, render, simulate
+from topicmood.models.views import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENTS, Opinions, Pairs, Sentences, Words
+
+__all__ = [
+    "NEGATIVE",
+    "NEUTRAL",
+    "POSITIVE",
+    "PROGRAMS",
+    "SENTIMENTS",
+    "Bag",
+    "Model",
+    "Opinions",
+    "Pairs",
+    "Program",
+    "Row",
+    "Sentences",
+    "Simulation",
+    "Table",
+    "Words",
+    "get_model",
+    "render",
+    "simulate",
+]

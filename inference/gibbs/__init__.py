@@ -1,1 +1,5 @@
 """Collapsed Gibbs sampling."""
+
+from topicmood.inference.gibbs.driver import Gibbs
+
+__all__ = ["Gibbs"]

@@ -1,0 +1,99 @@
+"""`analyze`: reviews in, findings out."""
+
+import os
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.naming import topic_names
+from topicmood.analysis.result import Analysis
+from topicmood.inference import Gibbs, fit, label_passages
+from topicmood.inference.fitting import Engine
+from topicmood.inference.parallel import run_tasks
+from topicmood.models import Model, Program, get_model
+from topicmood.preprocessing.building import build_corpus
+from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.loading import WordList, language_for, usable_reviews
+from topicmood.preprocessing.periods import suitable_period
+from topicmood.preprocessing.reading import Source
+
+
+def analyze(
+    source: Source,
+    out: str | os.PathLike[str] | None = None,
+    *,
+    model: str | Program | Model = "tsem-plus",
+    topics: int | str = "auto",
+    settings: Mapping[str, Any] | None = None,
+    engine: str | Engine | None = None,
+    device: str = "cpu",
+    sweeps: int | None = None,
+    chains: int = 4,
+    seed: int = 0,
+    scheduler: str | None = None,
+    period: str | None = None,
+    min_count: int | None = None,
+    language: str | Language | None = None,
+    positive: WordList = (),
+    negative: WordList = (),
+    replace_lexicon: bool = False,
+    dictionary: WordList = (),
+    by: str | None = None,
+    report_language: str | None = None,
+    progress: bool = True,
+    **reading: Any,
+) -> Analysis:
+    """Find what reviews talk about, how people feel about each topic, and what changed.
+
+    Args:
+        source: A file, several files, or a DataFrame.
+        out: A folder for the tables, the report and the fitted model.
+        settings: Keyword arguments of the model's program, such as `alpha` or `seeds`.
+        positive, negative: Words to add to the lexicon or, with `replace_lexicon`, to use in its place.
+        dictionary: Words that the segmenter must keep whole.
+        by: A column whose values, such as products or shops, are compared topic by topic.
+        reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
+    """
+    model = get_model(model, **(settings or {}))
+    if sweeps is not None:
+        if engine not in (None, "gibbs"):
+            raise InputError("--sweeps is a setting of --engine gibbs.")
+        engine = Gibbs.lasting(sweeps)
+    reviews = usable_reviews(source, **reading)
+    if by is not None:
+        reviews.column(by)
+    language = language_for(
+        reviews,
+        language,
+        positive=positive,
+        negative=negative,
+        replace_lexicon=replace_lexicon,
+        dictionary=dictionary,
+    )
+    period = period or suitable_period(reviews.table["time"])
+    run = partial(run_tasks, scheduler=scheduler)
+    corpus = build_corpus(reviews, language, model.unit, period=period, min_count=min_count, run=run)
+
+    if topics == "auto":
+        topics = 20
+    posterior = fit(
+        model,
+        corpus,
+        topics,
+        engine=engine,
+        device=device,
+        chains=chains,
+        seed=seed,
+        progress=progress,
+        scheduler=scheduler,
+        checkpoints=None if out is None else Path(out, "checkpoints"),
+    )
+    passages = label_passages(posterior, corpus)
+    fitted = FittedModel(posterior, language, period, topic_names(posterior, passages))
+    analysis = Analysis(reviews, corpus, fitted, passages, by, report_language)
+    if out is not None:
+        analysis.save(out)
+    return analysis

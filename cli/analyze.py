@@ -1,0 +1,96 @@
+"""topicmood analyze, and topicmood demo."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import click
+
+import topicmood
+from topicmood.cli.options import reading_options
+
+
+def _topics(_context: click.Context, _option: click.Parameter, value: str) -> int | str:
+    return int(value) if value.lstrip("-").isdecimal() else value
+
+
+def _settings(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[str, Any]:
+    try:
+        return {name: json.loads(value) for name, value in (each.split("=", 1) for each in values)}
+    except ValueError:
+        raise click.BadParameter("write NAME=VALUE, with a number, true, false or other JSON.") from None
+
+
+def _seeds(
+    _context: click.Context, _option: click.Parameter, values: tuple[str, ...]
+) -> dict[str, list[str]]:
+    seeds = {}
+    for each in values:
+        name, _, words = each.partition("=")
+        seeds[name] = words.replace("，", ",").replace(",", " ").split()
+        if not (name and seeds[name]):
+            raise click.BadParameter("write NAME=WORD,WORD.")
+    return seeds
+
+
+@click.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
+@click.option("--out", required=True, metavar="DIR", type=click.Path(path_type=Path), help="For the results.")
+@click.option(
+    "--model", default="tsem-plus", help="tsem-plus, tsem, tsem-n, jst, asum, lda, wlda or FILE.py:NAME."
+)
+@click.option("--topics", default="auto", metavar="N|auto", callback=_topics, help="How many topics.")
+@click.option("--by", metavar="COL", help="Compare the values of this column, topic by topic.")
+@click.option(
+    "--period", type=click.Choice(["week", "month", "quarter", "year"]), help="Suits the dates if not given."
+)
+@reading_options
+@click.option(
+    "--language", metavar="NAME", help="chinese, thai, english or tokenised. Recognised if not given."
+)
+@click.option("--report-language", type=click.Choice(["en", "zh"]), help="The report's own wording.")
+@click.option("--positive", metavar="FILE", help="Words of praise to add to the lexicon.")
+@click.option("--negative", metavar="FILE", help="Words of blame to add to the lexicon.")
+@click.option("--replace-lexicon", is_flag=True, help="Use only --positive and --negative.")
+@click.option("--dictionary", metavar="FILE", help="Words to keep whole.")
+@click.option(
+    "--topic", "seeds", metavar="NAME=WORD,WORD", multiple=True, callback=_seeds, help="Seed a named topic."
+)
+@click.option("--use-ratings", is_flag=True, help="Take the stars as weak evidence of sentiment.")
+@click.option(
+    "--set", "settings", metavar="NAME=VALUE", multiple=True, callback=_settings, help="A model setting."
+)
+@click.option("--min-count", type=int, help="Drop rarer symbols.")
+@click.option(
+    "--engine", type=click.Choice(["gibbs", "svi"]), help="Gibbs, unless the model or device needs SVI."
+)
+@click.option("--device", default="cpu", metavar="cpu|cuda", help="Where SVI runs.")
+@click.option("--chains", default=4, help="Gibbs chains, or SVI restarts.")
+@click.option("--sweeps", type=int, help="Gibbs sweeps a chain; 500 if not given.")
+@click.option("--seed", default=0, help="The same seed gives the same result.")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+def analyze(
+    files: tuple[Path, ...],
+    out: Path,
+    seeds: dict[str, list[str]],
+    use_ratings: bool,
+    settings: dict[str, Any],
+    **options: Any,
+) -> None:
+    """Analyse a review export, and write tables, a report and the fitted model."""
+    settings |= {name: value for name, value in (("seeds", seeds), ("use_ratings", use_ratings)) if value}
+    given = {name: value for name, value in options.items() if value is not None}
+    _show(topicmood.analyze(list(files), out, settings=settings, **given), out)
+
+
+@click.command()
+def demo() -> None:
+    """Analyse a generated sample, into topicmood-demo under the current folder."""
+    out = Path("topicmood-demo")
+    _show(topicmood.run_demo(out), out)
+
+
+def _show(analysis: "topicmood.Analysis", out: Path) -> None:
+    click.echo(
+        "\n".join([*analysis.reviews.notes, "", analysis.summary(), "", f"Open {out / 'report.html'}"])
+    )

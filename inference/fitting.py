@@ -1,0 +1,86 @@
+"""`fit`: a model, a corpus and an engine in, a posterior out."""
+
+import os
+from dataclasses import asdict
+from math import prod
+from numbers import Integral
+from pathlib import Path
+
+from topicmood.inference.gibbs import Gibbs
+from topicmood.inference.posterior import Posterior
+from topicmood.inference.probing import read_wiring
+from topicmood.inference.runs import Request, assemble
+from topicmood.inference.wiring import Wiring
+from topicmood.models import Model, Program, get_model
+from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.errors import InputError
+
+Engine = Gibbs
+
+MOST_TOPICS = 500
+MOST_CELLS = 2_000
+MOST_TOPIC_PERIODS = 100_000
+MOST_TABLE_GIGABYTES = 8
+
+
+def fit(
+    model: str | Program | Model,
+    corpus: Corpus,
+    topics: int,
+    *,
+    engine: str | Engine | None = None,
+    device: str = "cpu",
+    chains: int = 4,
+    seed: int = 0,
+    progress: bool = False,
+    scheduler: str | None = None,
+    checkpoints: str | os.PathLike[str] | None = None,
+) -> Posterior:
+    """Fit a model.
+
+    Args:
+        engine: "gibbs", or `Gibbs(...)` with other settings.
+        scheduler: The address of a Dask cluster to run the chains on.
+        checkpoints: A folder where long chains save their state, and from which the same fit resumes.
+    """
+    model = get_model(model)
+    if not isinstance(topics, Integral) or not 1 <= topics <= MOST_TOPICS:
+        raise InputError(f"--topics must be a whole number from 1 to {MOST_TOPICS}, not {topics}.")
+    if chains < 1 or seed < 0:
+        raise InputError("--chains must be 1 or more, and --seed 0 or more.")
+    if not len(corpus):
+        raise InputError(f"These reviews hold no usable {corpus.unit}.")
+    wiring = read_wiring(model, corpus, int(topics))
+    _check_size(wiring, corpus)
+    engine = _engine(engine, device, wiring)
+    folder = None if checkpoints is None else Path(checkpoints)
+    runs = engine.run(Request(model, corpus, wiring, chains, seed, progress, scheduler, folder))
+    settings = {
+        "model": model.name,
+        "model_settings": dict(model.settings),
+        "engine": type(engine).__name__.lower(),
+        "engine_settings": {k: v for k, v in asdict(engine).items() if k != "threads"},
+        "seed": seed,
+    }
+    return assemble(runs, wiring, corpus, settings)
+
+
+def _engine(engine: str | Engine | None, device: str, wiring: Wiring) -> Engine:
+    return engine if isinstance(engine, Gibbs) else Gibbs()
+
+
+def _check_size(wiring: Wiring, corpus: Corpus) -> None:
+    if wiring.cells > MOST_CELLS:
+        raise InputError(f"The latents have {wiring.cells:,} joint values; the limit is {MOST_CELLS:,}.")
+    topics, periods = wiring.latents["topic"], len(corpus.labels("period"))
+    if topics * periods > MOST_TOPIC_PERIODS:
+        raise InputError(
+            f"{topics} topics × {periods:,} periods is past the limit of {MOST_TOPIC_PERIODS:,}; "
+            "choose a longer --period or fewer --topics."
+        )
+    gigabytes = sum(prod(factor.line_shape) for factor in wiring.factors) * wiring.cells * 4 / 2**30
+    if gigabytes > MOST_TABLE_GIGABYTES:
+        raise InputError(
+            f"The model's tables would take {gigabytes:.0f} GB a chain; the limit is {MOST_TABLE_GIGABYTES}. "
+            "Choose fewer --topics or a higher --min-count."
+        )

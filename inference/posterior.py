@@ -1,0 +1,86 @@
+"""The result of a fit, whichever engine made it."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import xarray as xr
+
+from topicmood.inference.wiring import Wiring
+
+
+@dataclass(frozen=True, repr=False)
+class Posterior:
+    """A fitted model. It holds data only, and needs no program to score new reviews.
+
+    All chains are relabelled to match chain 0, the one that fits best. Estimates come from that chain alone,
+    since chains may settle on different topics, and an average of unlike topics is no topic.
+
+    Attributes:
+        labels: The values along each axis of the tables.
+        counts: chain × table, the mean counts of each table that all reviews share.
+        refitted: chain × prior, for the priors that were estimated.
+        draws: By chain and draw: `units`, their number in each period, topic and sentiment; `objective`, the
+            log joint or ELBO; and the small tables, with the 100 commonest symbols of a vocabulary.
+        trace: The objective from the start, by step and chain.
+        cells: chain × unit, the cell that each unit ended in.
+        settings: How it was fitted: `model`, `engine`, `seed` and more.
+    """
+
+    wiring: Wiring
+    labels: dict[str, pd.Index]
+    counts: dict[str, np.ndarray]
+    refitted: dict[str, np.ndarray]
+    draws: xr.Dataset
+    trace: pd.DataFrame
+    cells: np.ndarray
+    settings: dict[str, Any]
+
+    @property
+    def topics(self) -> int:
+        return self.wiring.latents["topic"]
+
+    @property
+    def chains(self) -> int:
+        return self.draws.sizes["chain"]
+
+    @property
+    def has_sentiment(self) -> bool:
+        return "sentiment" in self.wiring.latents
+
+    def prior(self, table: str, chain: int = 0) -> np.ndarray:
+        """A table's concentrations, in a shape that broadcasts to it; 0 where it is not a Dirichlet draw."""
+        factor = self.wiring.factor(table)
+        if table in self.refitted:
+            return self.refitted[table][chain]
+        return np.zeros([1] * len(factor.shape)) if factor.prior is None else factor.prior
+
+    def table(self, name: str, chain: int = 0) -> xr.DataArray:
+        """The estimate of a table that all reviews share: its counts plus its prior, each row normalised."""
+        if name not in self.counts:
+            raise KeyError(
+                f"The shared tables are {', '.join(self.counts)}; see review_table() for the others."
+            )
+        mass = self.counts[name][chain] + self.prior(name, chain)
+        coordinates = [(axis, np.asarray(self.labels[axis])) for axis in self.wiring.factor(name).axes]
+        return xr.DataArray(mass / mass.sum(-1, keepdims=True), coordinates, name=name)
+
+    def term_counts(self, chain: int = 0, bag: str = "term") -> xr.DataArray:
+        """How often each topic used each symbol, and under which sentiment where the model tells."""
+        factor = next(factor for factor in self.wiring.shared if factor.outcome == bag)
+        coordinates = [(axis, np.asarray(self.labels[axis])) for axis in factor.axes]
+        counts = xr.DataArray(self.counts[factor.table][chain], coordinates)
+        counts = counts.sum([axis for axis in factor.index if axis not in ("topic", "sentiment")])
+        return counts.transpose("topic", ..., bag)
+
+    def top_terms(self, count: int = 10, sentiment: str | None = None, chain: int = 0) -> pd.Series:
+        """Each topic's commonest terms, as a list."""
+        counts = self.term_counts(chain)
+        if "sentiment" in counts.dims:
+            counts = counts.sum("sentiment") if sentiment is None else counts.sel(sentiment=sentiment)
+        table = counts.to_pandas()
+        return table.apply(lambda row: list(row[row > 0].nlargest(count).index), axis=1).rename("terms")
+
+    def __repr__(self) -> str:
+        return f"<Posterior of {self.settings['model']}: {self.topics} topics, by {self.settings['engine']}>"

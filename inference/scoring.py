@@ -1,0 +1,145 @@
+"""Scoring reviews under a fit, which stays as it is. A review's result depends on no other review."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import torch
+import xarray as xr
+from torch import Tensor
+
+from topicmood.inference.batches import Batch, Batches, one_thread, settle, shared_evidence
+from topicmood.inference.posterior import Posterior
+from topicmood.inference.wiring import Factor
+from topicmood.models import SENTIMENTS
+from topicmood.preprocessing.corpus import Corpus
+
+_ROUNDS = 12
+_ENTRIES_A_BATCH = 400_000
+# Stands for a probability of 0, so that a unit which nothing could emit still gets its least impossible cell.
+_IMPOSSIBLE = 1e-30
+
+
+class Scorer:
+    """One chain's estimates, ready to meet a corpus."""
+
+    def __init__(self, posterior: Posterior, corpus: Corpus, chain: int = 0) -> None:
+        self.wiring, self.corpus = posterior.wiring, corpus
+        self.batches = Batches(self.wiring, corpus, posterior.labels, spare=True)
+        self.log_lines = {factor.table: _log_lines(posterior, factor, chain) for factor in self.wiring.shared}
+        self.priors = {
+            factor.table: torch.tensor(
+                _mean_line(factor, posterior.prior(factor.table, chain)), dtype=torch.float32
+            )
+            for factor in self.wiring.factors
+            if factor.local
+        }
+
+    def __iter__(self) -> Iterator[tuple[slice, Batch]]:
+        for first, last in self.corpus.review_ranges(
+            len(self.corpus) * self.wiring.cells // _ENTRIES_A_BATCH + 1
+        ):
+            yield slice(first, last), self.batches.between(first, last)
+
+    def score(self, batch: Batch) -> tuple[Tensor, Tensor]:
+        """Each unit's probabilities over the cells, and its log probability given the rest of its review."""
+        evidence = shared_evidence(batch, self.log_lines)
+        peak = evidence.amax(1, keepdim=True)
+        # The floor keeps the arithmetic clear of denormal numbers, which are slow.
+        joint = settle(self.wiring, batch, evidence.sub_(peak).clamp_(min=-50).exp_(), self.priors, _ROUNDS)
+        total = joint.sum(1, keepdim=True)
+        return joint / total, (total.log() + peak).squeeze(1)
+
+
+@one_thread()
+def label_passages(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.DataFrame:
+    """The corpus's passages, each with its likeliest topic and sentiment.
+
+    The new columns are `topic` and `topic_probability` and, for a model with sentiment, `sentiment`, its
+    `probability`, and `positive`, the probability of that label. A clause gets the mean over its words.
+    """
+    scorer = Scorer(posterior, corpus, chain)
+    passage = torch.tensor(corpus.units["passage"].to_numpy(), dtype=torch.long)
+    reported = [name for name in ("topic", "sentiment") if name in posterior.wiring.latents]
+    values = {name: torch.tensor(posterior.wiring.values(name)) for name in reported}
+    best = {name: np.zeros(len(corpus.passages), np.int16) for name in reported}
+    chance = {name: np.zeros(len(corpus.passages), np.float32) for name in (*reported, "positive")}
+    for units, batch in scorer:
+        first, last = int(passage[units][0]), int(passage[units][-1]) + 1
+        beliefs = scorer.score(batch)[0] * batch.weights.clamp(min=1e-6)[:, None]
+        beliefs = beliefs.new_zeros(last - first, beliefs.shape[1]).index_add_(
+            0, passage[units] - first, beliefs
+        )
+        beliefs /= beliefs.sum(1, keepdim=True)
+        for name in reported:
+            marginal = beliefs.new_zeros(len(beliefs), posterior.wiring.latents[name])
+            marginal = marginal.index_add_(1, values[name], beliefs).clamp_(max=1).numpy()
+            best[name][first:last], chance[name][first:last] = marginal.argmax(1), marginal.max(1)
+        chance["positive"][first:last] = marginal[:, 0]
+
+    labelled = corpus.passages.assign(topic=best["topic"], topic_probability=chance["topic"])
+    if not posterior.has_sentiment:
+        return labelled
+    sentiment = pd.Categorical.from_codes(
+        best["sentiment"], SENTIMENTS[: posterior.wiring.latents["sentiment"]]
+    )
+    return labelled.assign(sentiment=sentiment, probability=chance["sentiment"], positive=chance["positive"])
+
+
+@one_thread()
+def review_table(posterior: Posterior, corpus: Corpus, name: str, chain: int = 0) -> xr.DataArray:
+    """A table that has rows for each review, such as LDA's theta, for this corpus's reviews."""
+    factor, scorer = posterior.wiring.factor(name), Scorer(posterior, corpus, chain)
+    if list(factor.covariates) != ["review"]:
+        raise KeyError(f"The table {name!r} is not indexed by review and latents alone.")
+    review = torch.tensor(corpus.units["review"].to_numpy(), dtype=torch.long)
+    counts = torch.zeros(len(corpus.reviews), posterior.wiring.cells)
+    for units, batch in scorer:
+        counts.index_add_(0, review[units], scorer.score(batch)[0] * batch.weights[:, None])
+    classes = torch.tensor(factor.classes())
+    mass = torch.zeros_like(counts).index_add_(1, classes, counts)[:, classes] + scorer.priors[name]
+    table = factor.from_lines(mass.numpy()[:, None])
+    labels = posterior.labels | {"review": corpus.reviews.index}
+    coordinates = [(axis, np.asarray(labels[axis])) for axis in factor.axes]
+    return xr.DataArray(table / table.sum(-1, keepdims=True), coordinates, name=name)
+
+
+@one_thread()
+def held_out_scores(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.DataFrame:
+    """By review, the `log_probability` of every second unit given the rest, and their `symbols`."""
+    scorer = Scorer(posterior, corpus, chain)
+    hidden = np.arange(len(corpus)) % 2 == 1
+    logs = np.zeros(len(corpus))
+    for units, batch in scorer:
+        logs[units] = scorer.score(replace(batch, weights=batch.weights * torch.tensor(~hidden[units])))[
+            1
+        ].numpy()
+    symbols = sum(bag.lengths for bag in scorer.batches.bags.values())
+    scores = pd.DataFrame({"log_probability": logs * hidden, "symbols": symbols * hidden})
+    return scores.groupby(corpus.reviews.index[corpus.units["review"]]).sum()
+
+
+def held_out_perplexity(posterior: Posterior, corpus: Corpus, chain: int = 0) -> float:
+    """Perplexity for each symbol, on reviews that the fit has not seen, by document completion."""
+    scores = held_out_scores(posterior, corpus, chain).sum()
+    return float(np.exp(-scores["log_probability"] / max(scores["symbols"], 1)))
+
+
+def _log_lines(posterior: Posterior, factor: Factor, chain: int) -> Tensor:
+    """A covariate value that the fit has not seen gets the rows of all the others, pooled."""
+    counts = posterior.counts[factor.table][chain]
+    prior = np.broadcast_to(posterior.prior(factor.table, chain), counts.shape).astype(np.float32)
+    for axis in (factor.axes.index(name) for name in factor.covariates):
+        counts = np.concatenate([counts, counts.sum(axis, keepdims=True)], axis)
+        prior = np.concatenate([prior, prior.mean(axis, keepdims=True)], axis)
+    mass = counts + prior
+    logs = np.log(np.maximum(mass / mass.sum(-1, keepdims=True), _IMPOSSIBLE))
+    return torch.tensor(
+        factor.to_lines(logs).reshape(-1, posterior.wiring.cells), dtype=torch.float32
+    ).contiguous()
+
+
+def _mean_line(factor: Factor, prior: np.ndarray) -> np.ndarray:
+    lines = factor.to_lines(prior)
+    return lines.reshape(-1, lines.shape[-1]).mean(0)

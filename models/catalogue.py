@@ -1,0 +1,87 @@
+"""Finding a program by name, and binding its settings."""
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from topicmood.models.asum import asum
+from topicmood.models.jst import jst
+from topicmood.models.lda import lda, wlda
+from topicmood.models.tsem import tsem, tsem_n
+from topicmood.models.tsem_plus import tsem_plus
+from topicmood.models.views import View
+from topicmood.preprocessing.errors import InputError
+
+Program = Callable[..., None]
+
+PROGRAMS: dict[str, Program] = {
+    "tsem-plus": tsem_plus,
+    "tsem": tsem,
+    "tsem-n": tsem_n,
+    "jst": jst,
+    "asum": asum,
+    "lda": lda,
+    "wlda": wlda,
+}
+
+
+@dataclass(frozen=True)
+class Model:
+    """A program with its settings: everything but the corpus and the number of topics."""
+
+    name: str
+    program: Program
+    view: type[View]
+    settings: Mapping[str, Any] = field(default_factory=dict)
+
+    @property
+    def unit(self) -> str:
+        return self.view.unit
+
+    def __call__(self, view: View, topics: int) -> None:
+        self.program(view, topics, **self.settings)
+
+
+def get_model(model: "str | Program | Model", **settings: Any) -> Model:
+    """A built-in model by name, the program NAME of a file as "FILE.py:NAME", or a program itself.
+
+    Keyword arguments go to the program: `get_model("tsem", alpha=0.3)`.
+    """
+    if isinstance(model, Model):
+        name, program, settings = model.name, model.program, {**model.settings, **settings}
+    elif isinstance(model, str):
+        name, program = (model, PROGRAMS[model]) if model in PROGRAMS else _from_file(model)
+    else:
+        name = next((name for name, known in PROGRAMS.items() if known is model), model.__name__)
+        program = model
+    signature = inspect.signature(program, eval_str=True)
+    parameters = list(signature.parameters.values())
+    view = parameters[0].annotation if len(parameters) > 1 else None
+    if not (isinstance(view, type) and issubclass(view, View) and view is not View):
+        raise InputError(
+            f"The model {name} must start (corpus: Words, topics: int), "
+            "with Words, Pairs, Sentences or Opinions from topicmood.models as the annotation."
+        )
+    try:
+        signature.bind(None, None, **settings)
+    except TypeError as error:
+        known = ", ".join(parameter.name for parameter in parameters[2:]) or "none"
+        raise InputError(f"The model {name} does not fit its settings ({error}); it has: {known}.") from error
+    return Model(name, program, view, settings)
+
+
+def _from_file(reference: str) -> tuple[str, Program]:
+    file, colon, name = reference.rpartition(":")
+    if not colon or not file.endswith(".py"):
+        raise InputError(f"There is no model {reference!r}; choose {', '.join(PROGRAMS)} or FILE.py:NAME.")
+    path = Path(file)
+    if not path.is_file():
+        raise InputError(f"There is no model file {path}.")
+    # Functions that belong to no importable module are pickled by value, so the file travels to workers.
+    namespace: dict[str, Any] = {"__name__": "__variant__", "__file__": str(path)}
+    exec(compile(path.read_bytes(), path, "exec"), namespace)
+    if not callable(namespace.get(name)):
+        raise InputError(f"{path} defines no function {name!r}.")
+    return f"{path.name}:{name}", namespace[name]

@@ -1,0 +1,136 @@
+"""The three distributions that the models are written in: `Table`, `Row` and `Bag`."""
+
+from typing import ClassVar
+
+import torch
+from pyro.distributions import TorchDistribution
+from torch import Tensor
+from torch.distributions import Gamma, constraints
+
+#: Fills the short bags of a batch up to the longest.
+PADDING = -1
+
+
+class Table(TorchDistribution):
+    """A table whose rows, along its last axis, are independent Dirichlet draws.
+
+    Unlike torch's Dirichlet it is right at tiny concentrations, and a concentration of 0 forbids an outcome.
+
+    Args:
+        concentration: A number, or a tensor that broadcasts to `shape`.
+        refit_every: Gibbs re-estimates the concentration after this many sweeps, again and again, while it
+            warms up. All values of the table's covariates share the estimate.
+    """
+
+    arg_constraints: ClassVar[dict] = {}  # type: ignore[misc]
+    has_rsample = True
+
+    def __init__(self, concentration: float | Tensor, *shape: int, refit_every: int = 0) -> None:
+        self.concentration = (torch.as_tensor(concentration) * 1.0).expand(shape)
+        self.refit_every = refit_every
+        super().__init__(torch.Size(), torch.Size(shape), validate_args=False)
+
+    @property
+    def support(self) -> constraints.Constraint:
+        return constraints.independent(constraints.simplex, len(self.event_shape) - 1)
+
+    def rsample(self, sample_shape: torch.Size | tuple[int, ...] = ()) -> Tensor:  # type: ignore[override]
+        # Gamma(a) is Gamma(a + 1) · U^(1/a), whose logarithm does not underflow.
+        concentration = self.concentration.expand(*sample_shape, *self.event_shape)
+        allowed = concentration > 0
+        boosted = Gamma(concentration + 1, 1.0, validate_args=False).rsample()
+        logs = boosted.log() + torch.log1p(-torch.rand_like(boosted)) / concentration.where(allowed, 1.0)
+        rows = logs.masked_fill(~allowed, -torch.inf).softmax(-1)
+        return rows.clamp(min=torch.finfo(rows.dtype).tiny) * allowed
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        allowed = self.concentration > 0
+        concentration = self.concentration.where(allowed, 1.0)
+        entries = torch.xlogy(concentration - 1, value.where(allowed, 1.0)) - concentration.lgamma()
+        rows = entries.sum(-1) + self.concentration.sum(-1).lgamma()
+        return rows.reshape(*value.shape[: -len(self.event_shape)], -1).sum(-1)
+
+
+class _Lookup(TorchDistribution):
+    """Holds a table and a row index without gathering the rows, which would take units × vocabulary."""
+
+    arg_constraints: ClassVar[dict] = {}  # type: ignore[misc]
+
+    def __init__(self, table: Tensor, index: tuple[Tensor, ...], event_shape: tuple[int, ...]) -> None:
+        self.table, self.index = table, index
+        batch_shape = torch.broadcast_shapes(*(torch.as_tensor(each).shape for each in index))
+        super().__init__(batch_shape, torch.Size(event_shape), validate_args=False)
+
+    def expand(self, batch_shape: torch.Size, _instance: None = None) -> "_Lookup":  # type: ignore[override]
+        expanded = object.__new__(type(self))
+        expanded.__dict__.update(self.__dict__, _batch_shape=torch.Size(batch_shape))
+        return expanded
+
+    def draw(self, shape: tuple[int, ...]) -> Tensor:
+        """Outcomes of `shape`, which ends with the batch shape, by bisection in each row's running sum."""
+        running = self.table.detach().double().cumsum(-1)
+        index = (*self.index, ...)
+        target = torch.rand(shape, dtype=running.dtype, device=running.device) * running[..., -1][index]
+        low = torch.zeros(shape, dtype=torch.long, device=running.device)
+        high = low + running.shape[-1] - 1
+        for _ in range(running.shape[-1].bit_length()):
+            middle = (low + high) // 2
+            beyond = running[(*self.index, middle)] <= target
+            low, high = torch.where(beyond, middle + 1, low).minimum(high), torch.where(beyond, high, middle)
+        return low
+
+    def _log_at(self, index: tuple[Tensor, ...]) -> Tensor:
+        entries = self.table[index]
+        # Two steps, so that a forbidden outcome has a gradient of 0 and not NaN.
+        return entries.where(entries > 0, 1.0).log().masked_fill(entries <= 0, -torch.inf)
+
+
+class Row(_Lookup):
+    """One outcome from the row `table[index]`. Each index is a covariate or an earlier latent."""
+
+    has_enumerate_support = True
+
+    def __init__(self, table: Tensor, *index: Tensor) -> None:
+        super().__init__(table, index, ())
+
+    @property
+    def support(self) -> constraints.Constraint:
+        return constraints.integer_interval(0, self.table.shape[-1] - 1)
+
+    def sample(self, sample_shape: torch.Size | tuple[int, ...] = ()) -> Tensor:  # type: ignore[override]
+        return self.draw((*sample_shape, *self.batch_shape))
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        logs = self._log_at((*self.index, value))
+        return logs.expand(torch.broadcast_shapes(logs.shape, self.batch_shape))
+
+    def enumerate_support(self, expand: bool = True) -> Tensor:
+        values = torch.arange(self.table.shape[-1], device=self.table.device)
+        values = values.reshape(-1, *(1 for _ in self.batch_shape))
+        return values.expand(-1, *self.batch_shape) if expand else values
+
+
+class Bag(_Lookup):
+    """Any number of symbols, each from the row `table[index]`. A value is padded on the right with -1.
+
+    Args:
+        weights: What each symbol of the vocabulary counts for. A unit that is a single word or pair counts
+            with its symbol's weight in every table.
+    """
+
+    support = constraints.independent(constraints.integer_interval(PADDING, 2**31 - 1), 1)
+
+    def __init__(self, table: Tensor, *index: Tensor, weights: Tensor | None = None) -> None:
+        self.weights = weights
+        super().__init__(table, index, (1,))
+
+    def sample(self, sample_shape: torch.Size | tuple[int, ...] = ()) -> Tensor:  # type: ignore[override]
+        """Bags of one symbol. A bag's length is not part of the model; `simulate` takes it from a corpus."""
+        return self.draw((*sample_shape, *self.batch_shape)).unsqueeze(-1)
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        symbols = value.clamp(min=0)
+        logs = self._log_at((*(torch.as_tensor(each).unsqueeze(-1) for each in self.index), symbols))
+        if self.weights is not None:
+            logs = logs * self.weights[symbols]
+        return logs.masked_fill(value == PADDING, 0.0).sum(-1)

@@ -1,0 +1,69 @@
+"""From a source to reviews, their language, and a corpus, each in one call."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+from topicmood.preprocessing.building import build_corpus
+from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.languages import language_class, recognise
+from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.reading import Source, read_reviews, read_words, without_spam
+from topicmood.preprocessing.reviews import Reviews
+
+#: The path of a file of words, or the words themselves.
+WordList = str | os.PathLike[str] | Iterable[str]
+
+
+def usable_reviews(source: Source, **reading: Any) -> Reviews:
+    """The reviews to fit a model on: at least one, and no pasted spam. See `read_reviews` for the options."""
+    reviews = without_spam(read_reviews(source, **reading))
+    if not len(reviews):
+        reasons = ", ".join(
+            f"{count:,} × {reason}" for reason, count in reviews.skipped.value_counts().items()
+        )
+        raise InputError(f"There is no usable review ({reasons or 'the input has no rows'}).")
+    return reviews
+
+
+def language_for(
+    reviews: Reviews,
+    language: str | Language | None = None,
+    *,
+    positive: WordList = (),
+    negative: WordList = (),
+    replace_lexicon: bool = False,
+    dictionary: WordList = (),
+) -> Language:
+    """The reviews' language, named or recognised, with the user's own words."""
+    if isinstance(language, Language):
+        if positive or negative or dictionary or replace_lexicon:
+            raise InputError(
+                "A Language object already has its lexicon and dictionary; pass its name instead."
+            )
+        return language
+    kind = language_class(language or recognise(reviews.table["clean"].array))
+    own = Lexicon(frozenset(_words(positive)), frozenset(_words(negative)))
+    if replace_lexicon and not (own.positive and own.negative):
+        raise InputError("--replace-lexicon needs both --positive and --negative.")
+    return kind(own if replace_lexicon else kind.bundled_lexicon() | own, _words(dictionary))
+
+
+def load_corpus(
+    source: Source,
+    unit: str,
+    *,
+    language: str | Language | None = None,
+    period: str | None = None,
+    min_count: int | None = None,
+    **reading: Any,
+) -> Corpus:
+    """A corpus of "words", "pairs", "sentences" or "opinions" from files or a DataFrame."""
+    reviews = usable_reviews(source, **reading)
+    return build_corpus(reviews, language_for(reviews, language), unit, period=period, min_count=min_count)
+
+
+def _words(words: WordList) -> list[str]:
+    return read_words(words) if isinstance(words, str | os.PathLike) else list(words)
