@@ -1,0 +1,80 @@
+"""Measures of a fit's quality. `held_out_perplexity` is in scoring.py."""
+
+from math import prod
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import csr_array
+from scipy.special import xlogy
+
+from topicmood.inference.posterior import Posterior
+from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.errors import InputError
+
+
+def training_perplexity(posterior: Posterior, corpus: Corpus, chain: int = 0) -> float:
+    """The TSEM paper's formula (6), for any model: exp(−Σ log(φ π θ) / N) over the N fitted units.
+
+    Each unit is scored in the cell that it ended in, under the tables that those same cells give.
+    """
+    wiring, cells = posterior.wiring, posterior.cells[chain]
+    if len(cells) != len(corpus):
+        raise InputError("Formula (6) needs the corpus that was fitted; for others use held_out_perplexity.")
+    total = 0.0
+    for factor in wiring.factors:
+        index = [
+            wiring.values(axis)[cells] if axis in wiring.latents else corpus.covariate(axis).codes
+            for axis in (factor.index if factor.observed else factor.axes)
+        ]
+        if factor.observed:
+            bag = corpus.observed(factor.outcome)
+            index = [*(np.repeat(each, bag.lengths) for each in index), bag.symbols]
+        counts = np.bincount(np.ravel_multi_index(index, factor.shape), minlength=prod(factor.shape))
+        counts = counts.reshape(factor.shape)
+        mass = counts + posterior.prior(factor.table, chain)
+        total += xlogy(counts, mass / mass.sum(-1, keepdims=True).clip(1e-300)).sum()
+    return float(np.exp(-total / len(corpus)))
+
+
+def coherence(posterior: Posterior, corpus: Corpus, count: int = 10, chain: int = 0) -> pd.Series:
+    """Each topic's mean NPMI over the pairs of its top terms, by the reviews of `corpus` that hold them.
+
+    It is 1 for terms that only occur together, 0 for independent ones, and −1 for those that never meet.
+    """
+    top = posterior.top_terms(count, chain=chain)
+    vocabulary = pd.Index(top.explode().dropna().unique())
+    bag = corpus.bags["term"].over(vocabulary)
+    review = np.repeat(corpus.units["review"].to_numpy(), bag.lengths)
+    shape = (len(corpus.reviews), len(vocabulary))
+    present = (csr_array((np.ones(len(review)), (review, bag.symbols)), shape) > 0).astype(float)
+    together = (present.T @ present).toarray() / len(corpus.reviews)
+    alone = together.diagonal()
+    with np.errstate(divide="ignore", invalid="ignore"):
+        npmi = np.log(together / np.outer(alone, alone)) / -np.log(together)
+    npmi = np.select([together == 0, together == 1], [-1, 1], npmi)
+
+    def mean_over_pairs(terms: list[str]) -> float:
+        first, second = vocabulary.get_indexer(terms)[np.array(np.triu_indices(len(terms), 1))]
+        return npmi[first, second].mean() if len(terms) > 1 else np.nan
+
+    return top.map(mean_over_pairs).rename("npmi")
+
+
+def diversity(posterior: Posterior, count: int = 25, chain: int = 0) -> float:
+    """The share of all topics' top terms that are distinct: 1 where no two topics share one."""
+    terms = posterior.top_terms(count, chain=chain).explode().dropna()
+    return terms.nunique() / max(len(terms), 1)
+
+
+def mean_similarity(posterior: Posterior, chain: int = 0) -> float:
+    """The W-LDA paper's measure, read as the mean cosine between the term counts of two topics."""
+    counts = topic_terms(posterior, chain).astype(float)
+    directions = counts / np.linalg.norm(counts, axis=1, keepdims=True).clip(1e-300)
+    cosines = (directions @ directions.T)[np.triu_indices(len(counts), 1)]
+    return float(cosines.mean()) if len(cosines) else np.nan
+
+
+def topic_terms(posterior: Posterior, chain: int = 0) -> np.ndarray:
+    """topic × term, the counts under all sentiments together."""
+    counts = posterior.term_counts(chain).to_numpy()
+    return counts.reshape(len(counts), -1, counts.shape[-1]).sum(1)
