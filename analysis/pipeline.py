@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Mapping
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +10,7 @@ from topicmood.analysis.naming import topic_names
 from topicmood.analysis.result import Analysis
 from topicmood.inference import Gibbs, fit, label_passages
 from topicmood.inference.fitting import Engine
-from topicmood.inference.parallel import run_tasks
+from topicmood.inference.parallel import text_runner
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.building import build_corpus
 from topicmood.preprocessing.errors import InputError
@@ -74,7 +73,7 @@ def analyze(
         dictionary=dictionary,
     )
     period = period or suitable_period(reviews.table["time"])
-    run = partial(run_tasks, scheduler=scheduler)
+    run = text_runner(scheduler, progress)
     corpus = build_corpus(reviews, language, model.unit, period=period, min_count=min_count, run=run)
 
     if topics == "auto":

@@ -6,5 +6,7 @@ from .analysis.sample import sample_reviews as sample_reviews
 from .inference import Gibbs as Gibbs
 from .inference import Posterior as Posterior
 from .inference import fit as fit
+from .inference.grid import run_grid as run_grid
+from .inference.parallel import use_cluster as use_cluster
 from .preprocessing.errors import InputError as InputError
 from .preprocessing.loading import load_corpus as load_corpus

@@ -1,0 +1,169 @@
+"""Fitting every combination of models, settings, numbers of topics and seeds."""
+
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import cache
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from topicmood.inference.fitting import Engine, fit
+from topicmood.inference.packing import digest
+from topicmood.inference.parallel import run_tasks
+from topicmood.inference.posterior import Posterior
+from topicmood.inference.probing import read_wiring
+from topicmood.inference.scoring import held_out_perplexity
+from topicmood.models import Model, Program, get_model
+from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.loading import load_corpus
+from topicmood.preprocessing.output import replacing
+from topicmood.preprocessing.reading import Source
+
+#: Given a fit and the corpus that it was fitted to, a number, or several by name.
+Measure = Callable[[Posterior, Corpus], float | Mapping[str, float]]
+AnyModel = str | Program | Model
+
+
+class _Cell(NamedTuple):
+    model: Model
+    topics: int
+    seed: int
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What all cells have in common. Corpora are by unit."""
+
+    fitted: dict[str, Corpus]
+    held_out: dict[str, Corpus]
+    measures: Mapping[str, Measure]
+    options: dict[str, Any]
+
+
+def run_grid(
+    source: Source | Corpus,
+    models: AnyModel | Iterable[AnyModel],
+    topics: int | Iterable[int],
+    *,
+    settings: Mapping[str, Iterable[Any]] | None = None,
+    seeds: int | Iterable[int] = 0,
+    measures: Mapping[str, Measure] | None = None,
+    held_out: float = 0.1,
+    engine: str | Engine | None = None,
+    device: str = "cpu",
+    chains: int = 1,
+    scheduler: str | None = None,
+    folder: str | os.PathLike[str] | None = None,
+    progress: bool = True,
+) -> pd.DataFrame:
+    """One row for each model × settings × topics × seed, with a column for each measure.
+
+    Args:
+        source: A corpus, or reviews as `load_corpus` takes them, which are cut into each model's unit.
+        settings: The values to try, such as `{"alpha": [0.1, 0.6]}`.
+        measures: More columns, each from a function of the posterior and the fitted corpus.
+        held_out: This share of the reviews, the same in every cell, is left out of the fits and gives the
+            column `held_out_perplexity`. With 0, all reviews are fitted.
+        scheduler: The address of a Dask cluster; local cores by default.
+        folder: Keeps each finished cell, so that a stopped or widened grid computes only what is missing.
+    """
+    if not 0 <= held_out < 1 or not (held_out or measures):
+        raise InputError("held_out must be a share between 0 and 1, or 0 where measures are given.")
+    tried = {name: _listed(values) for name, values in (settings or {}).items()}
+    choices = [dict(zip(tried, values, strict=True)) for values in product(*tried.values())]
+    bound = [get_model(model, **choice) for model, choice in product(_listed(models), choices)]
+    cells = [_Cell(*cell) for cell in product(bound, _listed(topics), _listed(seeds))]
+    plan = _Plan({}, {}, measures or {}, {"engine": engine, "device": device, "chains": chains})
+    for unit in {cell.model.unit for cell in cells}:
+        corpus = source if isinstance(source, Corpus) else load_corpus(source, unit)
+        if corpus.unit != unit:
+            raise InputError(f"A model needs {unit}, and this corpus holds {corpus.unit}; pass the reviews.")
+        plan.fitted[unit] = corpus
+        if held_out:
+            plan.fitted[unit], plan.held_out[unit] = _split(corpus, held_out)
+
+    files = _files(Path(folder), plan, cells) if folder is not None else []
+    rows = {number: json.loads(file.read_bytes()) for number, file in enumerate(files) if file.exists()}
+    missing = [number for number in range(len(cells)) if number not in rows]
+
+    def keep(position: int, row: dict[str, float]) -> None:
+        rows[missing[position]] = row
+        if files:
+            with replacing(files[missing[position]]) as staged:
+                staged.write_text(json.dumps(row))
+
+    run_tasks(
+        _measure,
+        [cells[number] for number in missing],
+        plan,
+        scheduler=scheduler,
+        device=device,
+        progress="Fitting" if progress else None,
+        finished=keep,
+    )
+    return pd.DataFrame(
+        {"model": model.name, **model.settings, "topics": count, "seed": seed} | rows[number]
+        for number, (model, count, seed) in enumerate(cells)
+    )
+
+
+def _listed(values: Any) -> list[Any]:
+    return (
+        list(values) if isinstance(values, Iterable) and not isinstance(values, str | Mapping) else [values]
+    )
+
+
+def _split(corpus: Corpus, share: float) -> tuple[Corpus, Corpus]:
+    """The choice goes by input row, so corpora of different units leave out the same reviews."""
+    rows = corpus.reviews.index.to_numpy()
+    left_out = (np.random.default_rng(0).random(rows.max(initial=0) + 1) < share)[rows][
+        corpus.units["review"]
+    ]
+    if left_out.all() or not left_out.any():
+        raise InputError(f"{len(rows)} reviews are too few to hold out a share of {share}.")
+    return corpus.keep(~left_out), corpus.keep(left_out)
+
+
+def _measure(plan: _Plan, cell: _Cell) -> dict[str, float]:
+    corpus = plan.fitted[cell.model.unit]
+    posterior = fit(cell.model, corpus, cell.topics, seed=cell.seed, **plan.options)
+    row = {}
+    if plan.held_out:
+        row["held_out_perplexity"] = held_out_perplexity(posterior, plan.held_out[cell.model.unit])
+    for name, measure in plan.measures.items():
+        value = measure(posterior, corpus)
+        named = value if isinstance(value, Mapping) else {name: value}
+        row |= {str(column): float(number) for column, number in named.items()}
+    return row
+
+
+def _files(folder: Path, plan: _Plan, cells: list[_Cell]) -> list[Path]:
+    """A cell's file is named for all that its result depends on."""
+    common = digest((_own_version(), replace(plan, fitted={}, held_out={})))
+    corpora = {unit: digest((corpus, plan.held_out.get(unit))) for unit, corpus in plan.fitted.items()}
+    # The wiring shows what the code does not, such as a prior that a program reads from a file.
+    distinct = {(id(cell.model), cell.topics): cell for cell in cells}
+    fits = {
+        key: digest((model, corpora[model.unit], read_wiring(model, plan.fitted[model.unit], count)))
+        for key, (model, count, _) in distinct.items()
+    }
+    return [
+        folder / f"{digest((common, fits[id(model), count], int(seed)))}.json" for model, count, seed in cells
+    ]
+
+
+@cache
+def _own_version() -> str:
+    """The sources themselves, since a checkout changes without a new version number."""
+    root = Path(__file__).parents[1]
+    sources = [
+        file.read_bytes() for name in ("models", "inference") for file in sorted(root.glob(f"{name}/**/*.py"))
+    ]
+    return digest((sources, [version(name) for name in ("numpy", "torch", "pyro-ppl")]))

@@ -1,0 +1,103 @@
+"""The user's own code, which no worker has installed and no version number describes."""
+
+import sys
+import sysconfig
+import threading
+from collections.abc import Iterator
+from functools import cache
+from importlib.metadata import distributions
+from pathlib import Path
+from types import CodeType, FunctionType, ModuleType
+from typing import Any
+
+import cloudpickle
+import torch
+from joblib.hashing import NumpyHasher
+
+_registry = threading.Lock()
+
+
+def pack(value: object) -> bytes:
+    """Pickles a value for a worker, together with the user's own functions and modules that it needs."""
+    with _registry:
+        registered = cloudpickle.list_registry_pickle_by_value()
+        own = [sys.modules[name] for name in list(sys.modules) if name not in registered and _is_own(name)]
+        for module in own:
+            cloudpickle.register_pickle_by_value(module)
+        try:
+            return cloudpickle.dumps(value)
+        finally:
+            for module in own:
+                cloudpickle.unregister_pickle_by_value(module)
+
+
+def digest(value: object) -> str:
+    """Changes with the value and with the user's code in it, but not with that code's file or line."""
+    return _Hasher().hash(value)
+
+
+def _is_own(name: str) -> bool:
+    module = sys.modules.get(name)
+    # Read past __getattr__, which makes lazy modules load.
+    attributes = object.__getattribute__(module, "__dict__") if isinstance(module, ModuleType) else {}
+    file = attributes.get("__file__")
+    return attributes.get("__name__") == name and isinstance(file, str) and _is_own_file(name, file)
+
+
+@cache
+def _is_own_file(name: str, file: str) -> bool:
+    package = name.partition(".")[0]
+    return not (
+        package in sys.stdlib_module_names
+        or not file.endswith(".py")
+        or "site-packages" in file
+        or "dist-packages" in file
+        or file.startswith(sysconfig.get_path("stdlib"))
+        or package in ("topicmood", "torch")
+        or any(distributions(name=package))
+    )
+
+
+def _is_own_code(value: FunctionType | type) -> bool:
+    return value.__module__ == "__main__" or value.__module__ not in sys.modules or _is_own(value.__module__)
+
+
+def _names(code: CodeType) -> Iterator[str]:
+    yield from code.co_names
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _names(constant)
+
+
+class _Hasher(NumpyHasher):
+    def __init__(self) -> None:
+        super().__init__("sha1")
+        self.seen: set[object] = set()
+
+    def reducer_override(self, value: Any) -> Any:
+        essence = self._essence(value)
+        return NotImplemented if essence is None else (list, (essence,))
+
+    def _essence(self, value: Any) -> list[Any] | None:
+        if isinstance(value, torch.Tensor):
+            return ["tensor", value.numpy(force=True)]
+        if isinstance(value, CodeType):
+            return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
+        if isinstance(value, ModuleType):
+            own = _is_own(value.__name__)
+            return [value.__name__, Path(str(value.__file__)).read_bytes() if own else b""]
+        if isinstance(value, staticmethod | classmethod | property):
+            return [value.fget if isinstance(value, property) else value.__func__]
+        if not isinstance(value, FunctionType | type):
+            return None
+        if not _is_own_code(value) and "<" not in value.__qualname__:
+            return None
+        if value in self.seen:
+            return [value.__qualname__]
+        self.seen.add(value)
+        if isinstance(value, type):
+            members = vars(value).items()
+            return [value.__bases__, {k: v for k, v in members if k[0] != "_" or isinstance(v, FunctionType)}]
+        used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
+        closure = [cell.cell_contents for cell in value.__closure__ or ()]
+        return [value.__code__, value.__defaults__, value.__kwdefaults__, closure, used]
