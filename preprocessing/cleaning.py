@@ -119,7 +119,7 @@ def _without_tag(match: re.Match[str]) -> str:
 
 
 def _first_copy(match: re.Match[str]) -> str:
-    # Drawn-out laughter, letters, punctuation and emoji carry feeling, so they stay.
-    if len({character for character in match[1] if character.isalpha()}) < 2:
+    # Short repeats, and drawn-out laughter, letters, punctuation and emoji, carry feeling, so they stay.
+    if len(match[0]) < 3 * _PROBE or len({letter for letter in match[1] if letter.isalpha()}) < 2:
         return match[0]
     return match[1].ljust(len(match[0]))

@@ -20,7 +20,7 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 
 
 def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
-    """Writes UTF-8 with a BOM and no index. Text that a spreadsheet would run as a formula gets a leading '."""
+    """Writes UTF-8 with a BOM and no index. Text that Excel would run as a formula gets a leading '."""
     names = _inert(pa.array([str(name) for name in frame.columns], pa.large_string())).to_pylist()
     table = pa.table([_cells(column) for _, column in frame.items()], names=names)
     with Path(path).open("wb") as file:
@@ -31,8 +31,8 @@ def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
 def _cells(column: pd.Series) -> pa.Array | pa.ChunkedArray:
     if isinstance(column.dtype, pd.CategoricalDtype):
         codes = column.cat.codes.to_numpy()
-        categories = pa.chunked_array([_cells(column.cat.categories.to_series())]).combine_chunks()
-        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), categories)
+        cells = _cells(column.cat.categories.to_series()).take(pa.array(codes, mask=codes < 0))
+        return cells if column.cat.categories.dtype.kind in "iuf" else cells.fill_null("")
     if column.dtype.kind in "iuf":
         return pa.array(column)
     text = pa.array(column.astype("string[pyarrow]")).fill_null("")
@@ -95,7 +95,7 @@ def replacing_files(folder: str | os.PathLike[str], ours: Iterable[str] = ()) ->
                 path.rmdir()
         if isinstance(error, OSError) and error.errno in _NO_ROOM:
             raise InputError(
-                f"The disk has no room for the results in {folder}; free some space. Earlier results are unchanged."
+                f"The disk has no room for {folder}; free some space. Earlier results are unchanged."
             ) from None
         raise
 

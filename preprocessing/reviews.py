@@ -2,9 +2,16 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 
 from topicmood.preprocessing.errors import InputError
+
+
+def select_rows(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
+    """`frame[kept]` a column at a time, which spares the second copy of all text that pandas would make."""
+    columns = {name: column.array[kept] for name, column in frame.items()}
+    return pd.DataFrame(columns, index=frame.index[kept], copy=False)
 
 
 @dataclass(frozen=True)
@@ -51,9 +58,10 @@ class Reviews:
         if rows.empty:
             return self
         skipped = pd.concat([self.skipped, pd.Series(reason, index=rows, dtype=self.skipped.dtype)])
+        kept = ~self.table.index.isin(rows)
         return replace(
             self,
-            table=self.table.drop(rows),
-            columns=self.columns.drop(rows),
+            table=select_rows(self.table, kept),
+            columns=select_rows(self.columns, kept),
             skipped=skipped.sort_index().rename("reason").rename_axis("row"),
         )

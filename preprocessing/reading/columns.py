@@ -30,9 +30,7 @@ def _named(sheet: Sheet, role: str, name: str) -> str:
         return name
     alike = [column for column in sheet.cells if spelled(column) == spelled(str(name))]
     if len(alike) != 1:
-        raise InputError(
-            f"There is no column {name!r} in {sheet.name}; give --{role} one of: {_listed(sheet.cells)}."
-        )
+        raise InputError(f"No column {name!r} in {sheet.name}; give --{role} one of: {_listed(sheet.cells)}.")
     return alike[0]
 
 
@@ -43,7 +41,7 @@ def _listed(names: pd.DataFrame | list[str]) -> str:
 
 def _unclear(sheet: Sheet, role: str, candidates: list[str]) -> InputError:
     return InputError(
-        f"It is unclear which column of {sheet.name} is the {role}; give --{role} one of: {_listed(candidates)}."
+        f"The {role} column of {sheet.name} is unclear; give --{role} one of: {_listed(candidates)}."
     )
 
 
@@ -55,14 +53,21 @@ def _best_named(names: list[str], role: str) -> list[str]:
 def _find_text(sheet: Sheet, sample: pd.DataFrame) -> str:
     lengths = {name: _prose_length(sample[name]) for name in sample}
     prose = [name for name, length in lengths.items() if length]
-    candidates = _best_named(prose, "text")
-    # A column that is named as the text but holds none is the text still: its neighbours are no reviews.
-    named = [name for name in _best_named(list(sample), "text") if fit(name, "text") >= Fit.PLAIN]
-    if not candidates and named:
-        return named[0]
+    named = [name for name in prose if fit(name, "text") > 0]
+    # 评价 or feedback may hold a few short verdicts, beside the reviews themselves.
+    verdicts = [
+        name
+        for name in named
+        if sample[name].nunique() <= 6 and 3 * lengths[name] < max(lengths[other] for other in named)
+    ]
+    candidates = _best_named([name for name in named if name not in verdicts], "text")
+    # A column that is named as the text but is empty is the text still: its neighbours are no reviews.
+    empty = [name for name in _best_named(list(sample), "text") if (sample[name].str.strip() == "").all()]
+    if not candidates and (empty or "text" in sample):
+        return empty[0] if empty else "text"
     if not candidates:
         candidates = [name for name in prose if not is_never_text(name)]
-        candidates = [name for name in candidates if not looks_dated(sample[name], numbers=False)]
+        candidates = [name for name in candidates if not looks_dated(sample[name], named=False)]
     if not candidates:
         raise InputError(
             f"Found no column of reviews in {sheet.name}; give --text one of: {_listed(sample)}."
@@ -77,19 +82,19 @@ def _find_text(sheet: Sheet, sample: pd.DataFrame) -> str:
 def _prose_length(values: pd.Series) -> float:
     """The mean length of the filled cells, or 0 for a column of numbers or links."""
     values = values[values.str.strip() != ""]
-    codes = values.str.fullmatch(r"[\d\s.,:/+-]*|https?://\S*|[\w-]*\d{4}[\w-]*|True|False")
+    codes = values.str.fullmatch(r"[\d\s.,:/+$¥%-]*|https?://\S*|[\w-]*\d{4}[\w-]*|True|False")
     return 0.0 if values.empty or codes.mean() > 0.8 else float(values.str.len().mean())
 
 
 def _find_time(sheet: Sheet, sample: pd.DataFrame) -> str | None:
     named = [name for name in sample if fit(name, "time") > 0]
-    candidates = _best_named([name for name in named if looks_dated(sample[name], numbers=True)], "time")
+    candidates = _best_named([name for name in named if looks_dated(sample[name], named=True)], "time")
     # An unreadable 评论时间 is still the time: the user hears why it gave no dates.
     candidates = (
         candidates or [name for name in _best_named(named, "time") if fit(name, "time") > Fit.LOOSE][:1]
     )
     candidates = candidates or [
-        name for name in sample if not is_never_text(name) and looks_dated(sample[name][:50], numbers=False)
+        name for name in sample if not is_never_text(name) and looks_dated(sample[name][:50], named=False)
     ]
     return _one_of(
         sheet, sample, "time", candidates, lambda values: parse_dates(values, "%d/%m/%Y").dt.floor("D")

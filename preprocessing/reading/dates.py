@@ -32,16 +32,16 @@ _NAME = "(?P<name>" + "|".join(re.escape(name) for name in sorted(_MONTHS, key=l
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _GAP = r"[\s,/-]*"
 _SPELLINGS = (
-    r"^\D*(?P<year>\d{4})\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?:\D|$)",
+    r"^\D*(?P<year>[12]\d{3})\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?:\D|$)",
     r"^(?P<year>(?:19|20|25)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:[t ]?[0-2]\d[0-5]\d[0-5]\dz?$|\s|$)",
     r"^\D*(?P<year>\d\d)年(?P<month>\d\d?)月(?P<day>\d\d?)",
-    rf"^\D*{_DAY}\.?(?: of)?{_GAP}{_NAME}{_GAP}(?:[พค]\.ศ\.\s*)?(?P<year>\d{{4}}|\d\d)(?:[^\d:.]|\.?$)",
-    rf"^(?:\D*[^a-z\d])?{_NAME}{_GAP}{_DAY}[\s,/-]+(?:[\d:]+ (?:\S+ )?)?(?P<year>\d{{4}})(?:\D|$)",
-    rf"^(?P<year>\d{{4}}){_GAP}{_NAME}{_GAP}{_DAY}(?:\D|$)",
-    rf"^{_NAME}{_GAP}(?P<year>\d{{4}})$",
-    r"^(?P<year>\d{4})[-/年](?P<month>\d\d?)月?$",
+    rf"^\D*{_DAY}\.?(?: of)?{_GAP}{_NAME}{_GAP}(?:[พค]\.ศ\.\s*)?(?P<year>[12]\d{{3}}|\d\d)(?:[^\d:.]|\.?$)",
+    rf"^(?:\D*[^a-z\d])?{_NAME}{_GAP}{_DAY}[\s,/-]+(?:[\d:]+ (?:\S+ )?)?(?P<year>[12]\d{{3}})(?:\D|$)",
+    rf"^(?P<year>[12]\d{{3}}){_GAP}{_NAME}{_GAP}{_DAY}(?:\D|$)",
+    rf"^{_NAME}{_GAP}(?P<year>[12]\d{{3}})$",
+    r"^(?P<year>[12]\d{3})[-/年](?P<month>\d\d?)月?$",
 )
-_UNORDERED = r"^\D*(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<third>\d{4}|\d\d?)(?:[^\d:]|$)"
+_UNORDERED = r"^\D*(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<third>[12]\d{3}|\d\d?)(?:[^\d:]|$)"
 _CLOCK = r"(?:^|[^\d:+-])(?P<hour>\d\d?)[:时](?P<minute>\d\d)(?:[:分](?P<second>\d\d))?"
 _ORDERS = {
     "dmy": ["day", "month", "year"],
@@ -56,22 +56,24 @@ def parse_dates(values: pd.Series, date_format: str | None = None) -> pd.Series:
     texts = pd.Series(distinct).str.strip()
     times = _by_format(texts, date_format)
     texts = _plainly_written(texts)
-    for spelling in _SPELLINGS:
-        parts = _extract(texts[times.isna()], spelling)
-        times.loc[parts.index] = _days(parts) + _clock(texts[parts.index])
-    parts = _extract(texts[times.isna()], _UNORDERED)
-    times.loc[parts.index] = _unordered_days(parts, texts, date_format) + _clock(texts[parts.index])
+    for spelling in (*_SPELLINGS, _UNORDERED):
+        if times.notna().all() or (parts := _extract(texts[times.isna()], spelling)).empty:
+            continue
+        days = _unordered_days(parts, texts, date_format) if spelling == _UNORDERED else _days(parts)
+        times.loc[parts.index] = days + _clock(texts[parts.index])
     times = times.fillna(_from_numbers(texts[times.isna()]))
     return pd.Series(times.to_numpy(TIME)[codes], index=values.index)
 
 
-def looks_dated(values: pd.Series, *, numbers: bool) -> bool:
-    """Whether most of the filled cells are dates, in either order. Bare numbers count only if `numbers`."""
-    values = values[values.str.contains(r"\d") if numbers else values != ""]
-    readable = parse_dates(values, "%d/%m/%Y").notna() | parse_dates(values, "%m/%d/%Y").notna()
-    if not numbers:
-        readable &= pd.to_numeric(values, errors="coerce").isna()
-    return bool(readable.any() if numbers else readable.mean() > 0.5)
+def looks_dated(values: pd.Series, *, named: bool) -> bool:
+    """Whether a column holds dates: any if it is `named` for them, else mostly, and no bare numbers."""
+    values = values[values != ""]
+    readable = parse_dates(values, "%d/%m/%Y").notna()
+    if not readable.all():
+        readable |= parse_dates(values, "%m/%d/%Y").notna()
+    if named:
+        return bool(readable.any())
+    return bool((readable & pd.to_numeric(values, errors="coerce").isna()).mean() > 0.5)
 
 
 def is_plausible(times: pd.Series) -> pd.Series:
@@ -159,13 +161,11 @@ def _unordered_days(parts: pd.DataFrame, texts: pd.Series, date_format: str | No
     mark = re.findall(r"\d([-/.])", texts[row])[0]
     year = "Y" if parts.loc[row, "third"] > 99 else "y"
     choices = [
-        f"--date-format {mark.join('%' + letter for letter in order.replace('y', year))} for {days[row].date()}"
+        f"--date-format %{f'{mark}%'.join(order.replace('y', year))} for {days[row].date()}"
         for order, days in readings.items()
         if pd.notna(days[row])
     ]
-    raise InputError(
-        f"The date {texts[row]} is ambiguous in its day and month; give {', or '.join(choices)}."
-    )
+    raise InputError(f"Day and month are ambiguous in {texts[row]}; give {', or '.join(choices)}.")
 
 
 def _from_numbers(texts: pd.Series) -> pd.Series:

@@ -80,7 +80,7 @@ def _delimiter(lines: list[str], wanted: Collection[str], surely_table: bool) ->
 
 
 def _columns(header: Header, rows: list[list[str]]) -> tuple[list[str], int]:
-    """The columns' names, and the most fields that a sound line has: some programs end each with a delimiter."""
+    """The columns' names, and the most fields of a sound line: some programs end each with a delimiter."""
     names = list(header.names)
     width = max(len(names), median_low([len(row) for row in rows] or [0]))
     while len(names) > 1 and not names[-1].strip() and header.data_start > header.position:
@@ -91,7 +91,7 @@ def _columns(header: Header, rows: list[list[str]]) -> tuple[list[str], int]:
 
 
 def _records(lines: Iterator[str], delimiter: str, spaced: bool = False) -> Iterator[list[str]]:
-    """Each record's fields. Blank lines are no records, and a stray quote never swallows the lines after it."""
+    """Each record's fields. Blank lines are no records, and a stray quote does not swallow later lines."""
     taken: list[str] = []
     put_back: deque[str] = deque()
 

@@ -76,7 +76,10 @@ def _could_be_names(row: Sequence[str]) -> bool:
 def _stands_out(row: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
     """Whether a row of unknown words is a header and not the first review."""
     if len(row) == 1:
-        return row[0].strip() == "0" or bool(re.fullmatch(r"[a-z]+(_[a-z]+)+", row[0].strip()))
+        name = row[0].strip()
+        return bool(
+            re.fullmatch(r"0|[a-z]+(_[a-z]+)+", name) or (name.isalpha() and len(name) < 9 and is_known(name))
+        )
     recurs = any(
         mine.strip() and mine == cell for other in below for mine, cell in zip(row, other, strict=False)
     )

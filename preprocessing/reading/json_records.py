@@ -58,7 +58,7 @@ def _records(document: Any) -> list[Any]:
         for key, value in document.items()
     ):
         return [document]
-    if enclosed := max(_lists_of_records(document), key=len, default=None):
+    if enclosed := max(_lists_of_records(document), key=_text_size, default=None):
         return enclosed
     if all(isinstance(value, list) for value in values) and len({len(value) for value in values}) == 1:
         return [dict(zip(document, row, strict=True)) for row in zip(*values, strict=True)]
@@ -75,6 +75,10 @@ def _lists_of_records(document: dict[str, Any]) -> Iterator[list[Any]]:
             yield from _lists_of_records(value)
         elif isinstance(value, list) and value and isinstance(value[0], dict):
             yield value
+
+
+def _text_size(records: list[Any]) -> tuple[bool, int]:
+    return any(fit(key, "text") > 0 for key in records[0]), len(records)
 
 
 def _flat(record: Any, prefix: str = "") -> dict[str, str]:

@@ -43,7 +43,7 @@ class _Role:
         return Fit.PLAIN if re.fullmatch(self.noun, name) else Fit.LOOSE
 
 
-_REVIEW = _any_of("review comment rate", "评论 評論 评价 評價 点评 點評 รีวิว ความคิดเห็น")
+_REVIEW = _any_of("review comment", "评论 評論 评价 評價 点评 點評 รีวิว ความคิดเห็น")
 _CONTENT = _any_of("text content body", "内容 內容 正文 文本 详情 詳情 ข้อความ เนื้อหา")
 _REMARK = _any_of(
     "reviewtext reviewbody feedback message sentence tweet verbatim",
@@ -56,11 +56,11 @@ _MOMENT = _any_of(
 )
 _WRITTEN = _any_of("posted published publish", "发表 發表 发布 發布 發佈")
 _OTHER_EVENT = _any_of(
-    "purchase purchased order ordered buy bought reference delivery delivered shipped stay stayed visit travel "
-    "check checkin experience crawl crawled scrape scraped export exported updated update modified birth "
-    "registered joined added release",
-    "购买 購買 下单 下單 订单 訂單 付款 成交 发货 收货 送达 入住 离店 出行 消费 就餐 采集 爬取 抓取 导出 更新 修改 "
-    "注册 生产 上架 出生 ซื้อ จัดส่ง เข้าพัก",
+    "purchase purchased order ordered buy bought reference delivery delivered shipped stay stayed visit "
+    "travel check checkin experience crawl crawled scrape scraped export exported updated update "
+    "modified birth registered joined added release version",
+    "购买 購買 下单 下單 订单 訂單 付款 成交 发货 收货 送达 入住 离店 出行 消费 就餐 采集 爬取 "
+    "抓取 导出 更新 修改 注册 生产 上架 出生 ซื้อ จัดส่ง เข้าพัก",
 )
 _STARS = _any_of(
     "rating star score overall rate", "评分 評分 星级 星級 星数 打分 分数 分數 得分 评星 คะแนน ดาว"
@@ -73,6 +73,7 @@ _LABEL = _any_of("label", "标签 標籤 标注 ป้ายกำกับ")
 _CLASS = _any_of(
     "class sentiment polarity emotion target category y", "类别 類別 分类 分類 情感 情绪 极性 อารมณ์"
 )
+_WHOSE = _any_of("user customer product verified", "用户 用戶 买家 顾客 客户 商品 产品")
 _ANY_TEXT = f"(?:{_REVIEW}|{_CONTENT}|{_REMARK})"
 
 _ROLES = {
@@ -110,7 +111,8 @@ def is_known(name: str) -> bool:
 
 def is_bare_text_name(name: str) -> bool:
     """Whether a line is surely a header, and not a short review such as "good content"."""
-    return bool(re.fullmatch(f"(?:{_ANY_TEXT} ?){{1,2}}", spelled(name[:LONGEST_NAME])))
+    word = f"(?:(?:{_WHOSE} ?)?{_ANY_TEXT} ?)"
+    return bool(re.fullmatch(f"{word}{{1,2}}", spelled(name[:LONGEST_NAME])))
 
 
 def is_never_text(name: str) -> bool:

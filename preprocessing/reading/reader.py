@@ -1,38 +1,26 @@
 """Sheets to reviews: takes the columns, reads their values, and accounts for every row."""
 
+import re
+import unicodedata
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from topicmood.preprocessing.cleaning import blank_noise
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading.columns import choose_columns
 from topicmood.preprocessing.reading.dates import TIME, is_plausible, parse_dates
-from topicmood.preprocessing.reading.sheet import BATCH_ROWS, TEXT, Sheet, cells_from_rows, counted
+from topicmood.preprocessing.reading.sheet import BATCH_ROWS, TEXT, Sheet, as_series, counted, text_array
 from topicmood.preprocessing.reading.sources import Source, read_sheets
 from topicmood.preprocessing.reading.stars import parse_stars
-from topicmood.preprocessing.reviews import Reviews
+from topicmood.preprocessing.reviews import Reviews, select_rows
 
 MAX_REVIEW_CHARACTERS = 50_000
 # What databases and spreadsheets write in a cell that has no value.
-_MISSING = [
-    "",
-    "nan",
-    "NaN",
-    "NaT",
-    "null",
-    "NULL",
-    "\\N",
-    "<NA>",
-    "NA",
-    "N/A",
-    "n/a",
-    "#N/A",
-    "#NAME?",
-    "#VALUE!",
-    "#REF!",
-]
+_MISSING = r"nan|NaN|NaT|null|NULL|\\N|<NA>|NA|N/A|n/a|#N/A|#NAME\?|#VALUE!|#REF!"
+_SPACE = r"[\s\p{Z}]"
 
 
 def read_reviews(
@@ -75,6 +63,7 @@ def _read(
 ) -> Reviews:
     wanted = [str(name) for name in asked.values() if name is not None]
     parts = [_sheet_reviews(sheet, asked, date_format) for sheet in read_sheets(source, wanted, encoding)]
+    pa.default_memory_pool().release_unused()  # Arrow would keep its scratch space for the whole run.
     starts = np.cumsum([0, *(len(part.rows) for part in parts)])
 
     def joined(field: str) -> pd.DataFrame:
@@ -96,20 +85,20 @@ def _sheet_reviews(sheet: Sheet, asked: dict[str, str | None], date_format: str 
     taken = choose_columns(sheet, asked)
     text = sheet.cells[taken["text"]]
     too_long = text.str.len() > MAX_REVIEW_CHARACTERS
-    table = pd.DataFrame({"text": text, "clean": _cleaned(text.mask(too_long, ""))})
+    table = pd.DataFrame({"text": text, "clean": _cleaned(text)})
 
     reasons = pd.Series("", index=text.index, dtype=TEXT)  # Of several reasons, the last one stands.
     if "label" in taken:
         labels = _labels(sheet.cells[taken["label"]])
         reasons = reasons.mask(labels == "", "no label")
-    reasons = reasons.mask(table["clean"].str.fullmatch(r"[\s\p{Z}]*"), "only platform filler or markup")
+    reasons = reasons.mask(table["clean"].str.fullmatch(f"{_SPACE}*"), "only platform filler or markup")
     reasons = reasons.mask(_is_missing(text), "no text")
     reasons = reasons.mask(too_long, f"longer than the limit of {MAX_REVIEW_CHARACTERS:,} characters")
     if sheet.faults:
         reasons = pd.Series(sheet.faults, dtype=TEXT).reindex(text.index).fillna(reasons)
 
-    usable = reasons == ""
-    table, cells = table[usable], sheet.cells.drop(columns=taken["text"])[usable]
+    usable = (reasons == "").to_numpy()
+    table, cells = select_rows(table, usable), select_rows(sheet.cells.drop(columns=taken["text"]), usable)
     table["time"] = pd.Series(pd.NaT, index=table.index, dtype=TIME)
     table["rating"] = np.nan
     for role, read in (("time", _times), ("rating", _stars)):
@@ -130,20 +119,27 @@ def _sheet_reviews(sheet: Sheet, asked: dict[str, str | None], date_format: str 
 
 def _cleaned(texts: pd.Series) -> pd.Series:
     batches = (texts.iloc[start : start + BATCH_ROWS].tolist() for start in range(0, len(texts), BATCH_ROWS))
-    return cells_from_rows(["clean"], ([blank_noise(text)] for batch in batches for text in batch))["clean"]
+    chunks = [
+        text_array([blank_noise(text) if len(text) <= MAX_REVIEW_CHARACTERS else "" for text in batch])
+        for batch in batches
+    ]
+    return as_series(pa.chunked_array(chunks, pa.large_string()))
 
 
 def _is_missing(values: pd.Series) -> pd.Series:
-    return values.str.strip().isin(_MISSING)
+    return values.str.fullmatch(rf"{_SPACE}*(?:{_MISSING})?{_SPACE}*")
 
 
 def _labels(values: pd.Series) -> pd.Series:
-    spellings = values.mask(_is_missing(values), "").str.normalize("NFC").str.lower()
-    return (
-        spellings.str.replace(r"[\s\p{Z}]+", " ", regex=True)
-        .str.strip()
-        .str.replace(r"^(-?\d+)\.0+$", r"\1", regex=True)
-    )
+    codes, spellings = pd.factorize(values.mask(_is_missing(values), ""))
+    labels = pd.array([_label(spelling) for spelling in spellings], dtype=TEXT)
+    return pd.Series(labels.take(codes), index=values.index)
+
+
+def _label(spelling: str) -> str:
+    # NFKC folds full-width letters, but would split the Thai vowel ำ in two.
+    label = unicodedata.normalize("NFKC", spelling).replace("\u0e4d\u0e32", "\u0e33").lower()
+    return re.sub(r"(?<=\d)\.0+$|(?<=\w)[.。]$", "", " ".join(label.split()))
 
 
 def _examples(values: pd.Series, noun: str) -> str:

@@ -115,7 +115,7 @@ def _workbook_sheets(data: bytes, name: str, wanted: Collection[str]) -> list[Sh
     try:
         book = python_calamine.load_workbook(io.BytesIO(data))
         grids = {
-            sheet.name: [list(map(cell_text, row)) for row in book.get_sheet_by_name(sheet.name).to_python()]
+            sheet.name: _grid(book, sheet.name)
             for sheet in book.sheets_metadata
             if sheet.visible == python_calamine.SheetVisibleEnum.Visible
             and sheet.typ == python_calamine.SheetTypeEnum.WorkSheet
@@ -138,6 +138,11 @@ def _workbook_sheets(data: bytes, name: str, wanted: Collection[str]) -> list[Sh
             f"Of the worksheets in {name} ({', '.join(headers)}), read {', '.join(sheets)}."
         )
     return list(sheets.values())
+
+
+def _grid(book: python_calamine.CalamineWorkbook, title: str) -> list[list[str]]:
+    rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python()
+    return [[cell_text(cell) for cell in row] for row in rows]
 
 
 def _mark_faults(sheet: Sheet, encoding: str | None) -> None:

@@ -11,23 +11,29 @@ from topicmood.preprocessing.reviews import Reviews
 _LONG = 75
 # Thai takes three bytes a letter and many letters a word.
 _THAI_DISCOUNT = 2
-_SOLICITS = r"加我?(?:微信|薇信|威信|v信|vx|wx|qq|群)|(?:微信|vx|qq)号?[:： ]*[a-z\d_]{5}|แอดไลน์|line ?id|whatsapp \+?\d"
+_SOLICITS = (
+    r"加我?(?:微信|薇信|威信|v信|vx|wx|qq)|(?:微信|vx|qq)号?[:： ]*[a-z\d_]{5}"
+    r"|แอดไลน์|\bline ?id\b|whatsapp \+?\d"
+)
 
 
 def without_spam(reviews: Reviews) -> Reviews:
     """Sets aside the later copies of a long review, and every copy of a repeated advertisement.
 
-    Copies may differ in case, digits, spaces and punctuation. Short reviews all count, however often they recur.
+    Copies may differ in case, digits, spaces and punctuation. Short reviews count however often they recur.
     """
     clean = reviews.table["clean"]
     if clean.empty:
         return reviews
     batches = (clean.iloc[start : start + BATCH_ROWS] for start in range(0, len(clean), BATCH_ROWS))
-    letters = pd.concat(_letters(batch) for batch in batches)
-    repeated = letters[letters.duplicated(keep=False)]
+    hashes = pd.concat(_letters(batch).map(hash) for batch in batches)  # Far smaller than the letters.
+    repeated = _letters(clean[hashes.duplicated(keep=False)])
+    repeated = repeated[repeated.duplicated(keep=False)]
     adverts = repeated.index[clean[repeated.index].str.contains(_SOLICITS, case=False)]
     copies = repeated[repeated.duplicated()].drop(adverts, errors="ignore")
-    sizes = copies.str.encode("utf-8").map(len) - _THAI_DISCOUNT * copies.str.count("[ก-๛]")
+    sizes = copies.map(lambda text: len(text.encode())).astype(int) - _THAI_DISCOUNT * copies.str.count(
+        "[ก-๛]"
+    )
     copied = copies.index[sizes >= _LONG]
     kept = reviews.without(adverts, "spam: a repeated advertisement").without(
         copied, "spam: a copy of an earlier review"

@@ -21,7 +21,7 @@ def parse_stars(values: pd.Series) -> pd.Series | None:
     if rated.empty or (rated.max() <= 1 and (numbers < 1).any()):
         return None
     tens = (rated % 5 == 0) & rated.between(10, 50)
-    if tens.mean() > 0.5 and 10 < rated.quantile(0.99, interpolation="lower") <= 50:
+    if tens.mean() > 0.5 and rated.max() > 10 and not (rated == 100).any() and rated.quantile(0.95) <= 50:
         numbers = numbers / 10
     elif rated.between(5, 10, inclusive="right").sum() > max(1, len(rated) / 50) or (rated > 5).mean() >= 0.5:
         return None
@@ -30,6 +30,8 @@ def parse_stars(values: pd.Series) -> pd.Series | None:
 
 def _number(text: str) -> float:
     text = unicodedata.normalize("NFKC", text[:60]).strip().lower()
+    if re.fullmatch(r"-?\d+(\.\d*)?(e[+-]?\d\d?)?", text):
+        return float(text)
     if re.fullmatch("[★⭐☆\ufe0f ]+", text):
         return text.count("★") + text.count("⭐")
     match = _RATING.fullmatch(text.translate(_CHINESE_DIGITS) if "星" in text else text)

@@ -1,0 +1,99 @@
+"""Which columns are taken."""
+
+import pandas as pd
+import pytest
+
+from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.reading import read_labelled, read_reviews
+
+TEXTS = ["热水来得很快，师傅装得也仔细", "声音有点大，晚上吵得睡不着"]
+LONG = ["某某牌十六升零冷水变频恒温天然气热水器家用强排式防冻款全国联保"] * 2
+DAYS, EARLIER = ["2021-03-05", "2021-03-06"], ["2021-02-01", "2021-02-02"]
+
+
+@pytest.mark.parametrize(
+    "name", ["评论内容", "评价内容", "评论用户内容", "content", "Review", "reviewText", "รีวิว", "买家说"]
+)
+def test_text_beside_tempting_columns(name):
+    others = {
+        "商品名称": LONG,
+        "评论店铺": LONG,
+        "评论用户姓名": LONG,
+        "商家回复内容": LONG,
+        "feedback": [1, 0],
+    }
+    assert read_reviews(pd.DataFrame({**others, name: TEXTS})).taken == {"text": name}
+
+
+@pytest.mark.parametrize(
+    ("columns", "taken"),
+    [
+        ({"购买时间": EARLIER, "评论时间": DAYS, "追评时间": EARLIER}, {"time": "评论时间"}),
+        ({"referenceTime": EARLIER, "creationTime": DAYS}, {"time": "creationTime"}),
+        ({"time": ["10:30", "11:00"], "date": DAYS}, {"time": "date"}),
+        ({"reviewTime": DAYS, "unixReviewTime": [1614902400, 1614988800]}, {"time": "reviewTime"}),
+        ({"reviewCreatedVersion": ["3.2.10", "3.2.11"], "at": DAYS}, {"time": "at"}),
+        ({"when": DAYS, "price": [44000, 45000]}, {"time": "when"}),
+        ({"口味评分": [1, 2], "评分": [5, 4], "酒店星级": [3, 3]}, {"rating": "评分"}),
+        ({"score": [250, 17], "stars": [5, 4]}, {"rating": "stars"}),
+        ({"口味评分": [1, 2], "服务评分": [5, 4]}, {}),
+    ],
+)
+def test_time_and_rating(columns, taken):
+    assert read_reviews(pd.DataFrame({"text": TEXTS, **columns})).taken == {"text": "text", **taken}
+
+
+def test_verdicts_are_not_the_text():
+    assert (
+        read_reviews(pd.DataFrame({"评价": ["好评", "差评"], "用户评论": TEXTS})).taken["text"] == "用户评论"
+    )
+
+
+def test_a_purchase_date_is_offered_and_not_taken():
+    reviews = read_reviews(pd.DataFrame({"text": TEXTS, "购买时间": DAYS}))
+    assert reviews.table["time"].isna().all()
+    assert reviews.notes[0] == "Columns taken: text = text."
+    assert "购买时间, give --time" in reviews.notes[1]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"),
+    [
+        ({"pros": TEXTS, "cons": TEXTS}, "--text one of: pros, cons"),
+        ({"商品名称": LONG, "feedback": [1, 0]}, "no column of reviews.*--text"),
+        ({"text": TEXTS, "date": DAYS, "time": EARLIER}, "--time one of: date, time, none"),
+        ({"text": TEXTS, "stars": [1, 2], "rating": [4, 5]}, "--rating one of: stars, rating, none"),
+    ],
+)
+def test_unclear_columns_list_the_candidates_and_the_flag(columns, message):
+    with pytest.raises(InputError, match=message):
+        read_reviews(pd.DataFrame(columns))
+
+
+def test_flags_overrule_and_switch_off():
+    frame = pd.DataFrame({"text": LONG, "Pros ": TEXTS, "date": DAYS, "rating": [5, 1]})
+    reviews = read_reviews(frame, text="pros", time="none")
+    assert reviews.taken == {"text": "Pros", "rating": "rating"}
+    assert list(reviews.columns) == ["text", "date"]
+    assert reviews.column("rating").tolist() == [5, 1]
+    with pytest.raises(InputError, match=r"'day'.*--time one of: text, Pros, date, rating"):
+        read_reviews(frame, time="day")
+    with pytest.raises(InputError, match="no column 'shop'"):
+        reviews.column("shop")
+
+
+def test_spellings_of_a_label_are_one_label():
+    spellings = ["Positive", " POSITIVE ", "ｐｏｓｉｔｉｖｅ", None, 1.0, "1.0", "แนะนำ"]
+    reviews, labels = read_labelled(
+        pd.DataFrame({"评论": ["还行"] * 7, "Sentiment": spellings, "id": range(7)})
+    )
+    assert labels.to_dict() == {0: "positive", 1: "positive", 2: "positive", 4: "1", 5: "1", 6: "แนะนำ"}
+    assert labels.index.equals(reviews.table.index)
+    assert reviews.skipped.to_dict() == {3: "no label"}
+
+
+def test_stars_are_labels_only_on_request():
+    frame = pd.DataFrame({"text": TEXTS, "rating": [5, 1]})
+    with pytest.raises(InputError, match="--label"):
+        read_labelled(frame)
+    assert read_labelled(frame, label="rating")[1].tolist() == ["5", "1"]
