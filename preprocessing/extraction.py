@@ -82,7 +82,14 @@ class RuleLanguage(Language):
                     context = thought[max(0, extent.start - _ASPECT_REACH) : extent.start]
                     opinion = opinion._replace(subject=self._subject(context or previous[-_ASPECT_REACH:]))
                 found.append(opinion)
-        return found or self._remark(text, list(islice(chain(*thoughts), _LONGEST_REMARK)))
+        found = found or self._remark(text, list(islice(chain(*thoughts), _LONGEST_REMARK)))
+        return [self._themed(opinion) for opinion in found]
+
+    def _themed(self, opinion: Opinion) -> Opinion:
+        if not opinion.subject:  # Bare praise and blame get a topic of their own, and leave the others sharp.
+            return opinion._replace(subject=(opinion.head,), theme="general")
+        themes = self.grammar.themes
+        return opinion._replace(theme=next((themes[term] for term in opinion.subject if term in themes), ""))
 
     def _thoughts(self, text: str) -> Iterator[list[Token]]:
         """The tokens of each clause, with spans in `text`, cut before each word that starts a new thought."""
@@ -149,19 +156,25 @@ class RuleLanguage(Language):
             head=words[cue.head - extent.start],
             polarity=cue.polarity,
             subject=self._subject(tokens),
-            mood=self._mood(words),
+            mood=self._mood(words, tokens, [words[c.head - extent.start] for c in cues]),
         )
 
-    def _mood(self, words: list[str]) -> tuple[str, ...]:
+    def _mood(self, words: list[str], tokens: list[Token], heads: list[str]) -> tuple[str, ...]:
         return tuple(words)
 
     def _remark(self, text: str, tokens: list[Token]) -> list[Opinion]:
         """A review with no judging word is one opinion of unknown polarity: its other words may tell."""
-        contents = [token for token in tokens if token.tag in (Tag.NOUN, Tag.VERB, Tag.ADJECTIVE)]
+        contents = [
+            token
+            for token in tokens
+            if token.word[0].isalpha()
+            and self.grammar.tags.get(token.word) != Tag.OTHER
+            and not self._is_degree(token)
+        ]
         if not contents:
             return []
-        head = next((token for token in contents if token.tag != Tag.NOUN), contents[-1])
-        mood = self._mood([token.word for token in tokens])
+        head = next((token for token in contents if token.tag in (Tag.VERB, Tag.ADJECTIVE)), contents[-1])
+        mood = self._mood([token.word for token in tokens], tokens, [])
         written = text[head.start : head.end]
         return [
             Opinion(tokens[0].start, tokens[-1].end, "", written, head.word, 0, self._subject(tokens), mood)
@@ -173,12 +186,11 @@ class RuleLanguage(Language):
     def _is_degree(self, token: Token) -> bool:
         return token.word in self.grammar.degree or token.word in self.grammar.excess
 
+    def _is_topical(self, word: str) -> bool:
+        return word not in self.stop_words and not self.lexicon.polarity(word)
+
     def _is_aspect(self, token: Token) -> bool:
-        return (
-            token.tag == Tag.NOUN
-            and token.word not in self.stop_words
-            and not self.lexicon.polarity(token.word)
-        )
+        return token.tag == Tag.NOUN and self._is_topical(token.word)
 
     def _aspect(self, text: str, thought: list[Token], extent: range, cue: Cue) -> str:
         before = range(cue.head - 1, max(extent.start, cue.head - _ASPECT_REACH) - 1, -1)
@@ -199,6 +211,6 @@ class RuleLanguage(Language):
         for token in tokens:
             if token.word in self.grammar.implied and token.tag != Tag.OTHER:
                 terms.append(self.grammar.implied[token.word])
-            elif self._is_aspect(token):
+            elif token.tag in (Tag.NOUN, Tag.VERB) and self._is_topical(token.word):
                 terms.append(token.word)
         return tuple(dict.fromkeys(terms))

@@ -26,6 +26,7 @@ class Grammar:
         excess_side: Where a word of `excess` stands: -1 before its adjective, 1 after it.
         denied_words: How many words with content a negation reaches over, looking for a judging word.
         negations: Reverse the judging word that follows; with none, they make a complaint.
+        absences: The negations that make no complaint on their own: works without a hub.
         removers: Turn blame that follows into praise: prevents leaks.
         degree: Strengthen or soften, and belong to the opinion's words.
         excess: Turn the adjective beside them into a complaint.
@@ -42,6 +43,7 @@ class Grammar:
         leaning: Lexicon words that often carry no judgement.
         stop_words: Open-class words that name no subject.
         implied: The subject that a word implies: price for cheap.
+        themes: The broad subject of a subject term: food for pasta.
         tags: The part of speech of every word that is listed.
     """
 
@@ -50,6 +52,7 @@ class Grammar:
     excess_side: int = -1
     denied_words: int = 1
     negations: frozenset[str] = frozenset()
+    absences: frozenset[str] = frozenset()
     removers: frozenset[str] = frozenset()
     degree: frozenset[str] = frozenset()
     excess: frozenset[str] = frozenset()
@@ -68,12 +71,18 @@ class Grammar:
     leaning: frozenset[str] = frozenset()
     stop_words: frozenset[str] = frozenset()
     implied: Mapping[str, str] = field(default_factory=dict)
+    themes: Mapping[str, str] = field(default_factory=dict)
     tags: Mapping[str, Tag] = field(default_factory=dict)
 
 
 def _spaced(entries: Iterable[str]) -> frozenset[str]:
     """In the data files, an underscore joins the words of a phrase."""
     return frozenset(entry.replace("_", " ") for entry in entries)
+
+
+def _headings(table: Mapping[str, str]) -> dict[str, str]:
+    """The heading that each word of a table stands under."""
+    return {word: heading for heading, words in table.items() for word in _spaced(words.split())}
 
 
 def read_lexicon(folder: Path) -> Lexicon:
@@ -91,13 +100,15 @@ def read_grammar(folder: Path) -> Grammar:
     classes = {name: _spaced(words.split()) for name, words in data["classes"].items()}
     entries = bundled_words(folder / "positive.txt") + bundled_words(folder / "negative.txt")
     leaning = _spaced(entry[1:] for entry in entries if entry.startswith("~"))
-    implied = {word: subject for subject, words in data["implied"].items() for word in _spaced(words.split())}
+    implied, themes = _headings(data["implied"]), _headings(data["themes"])
 
-    tags = {word: Tag[tag.upper()] for tag, words in data["tags"].items() for word in _spaced(words.split())}
+    # A later line overrules an earlier one.
+    tags = dict.fromkeys(themes, Tag.NOUN)
+    tags |= dict.fromkeys(classes["wishes"], Tag.OTHER) | dict.fromkeys(classes["removers"], Tag.VERB)
+    tags |= {word: Tag[tag.upper()] for word, tag in _headings(data["tags"]).items()}
     for name in ("conjunctions", "alternatives", "contrasts", "subordinators", "conditions", "questions"):
         tags |= dict.fromkeys(classes[name], Tag.OTHER)
     tags |= dict.fromkeys(classes["degree"] | classes["excess"], Tag.ADVERB)
     tags |= dict.fromkeys(classes["negations"], Tag.NEGATION)
-    tags = dict.fromkeys(classes["wishes"], Tag.OTHER) | dict.fromkeys(classes["removers"], Tag.VERB) | tags
     leaning |= _EMOJI.positive | _EMOJI.negative
-    return Grammar(**data["settings"], **classes, leaning=leaning, implied=implied, tags=tags)
+    return Grammar(**data["settings"], **classes, leaning=leaning, implied=implied, themes=themes, tags=tags)

@@ -76,12 +76,12 @@ class Judge:
         """High quality is praise and a high price is blame."""
         grammar, word = self._grammar, tokens[at].word
         if size := (word in grammar.much) - (word in grammar.little):
-            for noun in (*tokens[at + 1 : at + 2], *reversed(tokens[max(0, at - 1 - _NEAR) : at])):
+            for noun in (*tokens[at + 1 : at + _NEAR], *reversed(tokens[max(0, at - 1 - _NEAR) : at])):
                 if worth := (noun.word in grammar.wanted) - (noun.word in grammar.unwanted):
                     return 2 * size * worth * self._praise
         return 0
 
-    def _negation(self, tokens: Sequence[Token], at: int) -> Cue:
+    def _negation(self, tokens: Sequence[Token], at: int) -> Cue | None:
         """The judging word that is denied. With none, denying is a faint complaint: does not connect."""
         grammar = self._grammar
         contents: list[int] = []
@@ -99,6 +99,8 @@ class Judge:
                 heavy += word not in grammar.stop_words
                 if heavy > grammar.denied_words:
                     break
+        if tokens[at].word in grammar.absences:
+            return None
         return Cue(at, contents[0] if contents else at, -self._praise, negated=bool(contents))
 
     def _denied(self, cue: Cue, first: int) -> Cue:

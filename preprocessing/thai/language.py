@@ -2,6 +2,7 @@
 
 import re
 from functools import lru_cache
+from itertools import groupby
 
 from topicmood.preprocessing.extraction import Piece, RuleLanguage
 from topicmood.preprocessing.grammar import read_grammar, read_lexicon
@@ -14,11 +15,15 @@ _LEXICON = read_lexicon(DATA)
 _COARSE = {
     "NOUN": Tag.NOUN,
     "PROPN": Tag.NOUN,
-    "": Tag.NOUN,
     "VERB": Tag.VERB,
     "ADJ": Tag.ADJECTIVE,
     "ADV": Tag.ADVERB,
 }
+
+# Letters in a typical syllable.
+_SYLLABLE = 4
+# Entries of pythainlp's dictionary that are far more often a wrong cut through two everyday words.
+_FALSE_WORDS = {"แล้", "วจะ", "พน", "อน", "กก"}
 
 _CHUNK = r"(?:[^\s.,;!?()…]|(?<=\d)[.,](?=\d)|(?<=[ก-ฮ])\.(?=[ก-ฮ]\.))++"
 # A space ends a clause, except where spelling asks for one: around Latin words and numbers, and before ๆ.
@@ -38,9 +43,26 @@ def _segmenter(entries: frozenset[str]) -> Segmenter:
         "เป็น",
         *(word for word, tag in _GRAMMAR.tags.items() if tag == Tag.NOUN),
     }
-    hiding = {opening + word for opening in openings for word in judging}
+    hiding = _FALSE_WORDS | {opening + word for opening in openings for word in judging}
     hiding |= {word + degree for word in judging for degree in _GRAMMAR.degree}
     return Segmenter(entries, lambda word: word.startswith("ไม่") or word in hiding)
+
+
+@lru_cache(maxsize=1 << 16)
+def _unlisted_tag(word: str) -> Tag:
+    if len(word) < 2 or not word[0].isalpha():
+        return Tag.OTHER
+    if word.isascii():
+        return Tag.NOUN
+    if tag := usual_tag(word):
+        return _COARSE.get(tag, Tag.OTHER)
+    if len(word) < _SYLLABLE:
+        return Tag.OTHER
+    # A Thai compound is of the same kind as its first part: ใช้แล้ว is a verb.
+    for cut in range(min(len(word) - 2, 2 * _SYLLABLE), 1, -1):
+        if word[:cut] in _GRAMMAR.tags and (word[cut:] in _GRAMMAR.tags or usual_tag(word[cut:])):
+            return _GRAMMAR.tags[word[:cut]]
+    return Tag.NOUN
 
 
 class Thai(RuleLanguage):
@@ -56,7 +78,18 @@ class Thai(RuleLanguage):
         return _LEXICON
 
     def _words(self, clause: str) -> list[Piece]:
-        return _segmenter(self._entries)(clause)
+        """A name that the dictionary lacks comes out of newmm in scraps (เอ็ม, เค), which are joined again."""
+        pieces: list[Piece] = []
+        for is_scrap, group in groupby(
+            _segmenter(self._entries)(clause), lambda piece: self._is_scrap(piece[0])
+        ):
+            run = list(group)
+            pieces += [("".join(word for word, _, _ in run), run[0][1], run[-1][2])] if is_scrap else run
+        return pieces
+
+    def _is_scrap(self, word: str) -> bool:
+        is_short_thai = len(word) <= _SYLLABLE and "ก" <= word[0] <= "ไ"
+        return is_short_thai and word not in self._entries and usual_tag(word) in ("", "PROPN")
 
     def _tags(self, words: list[str]) -> list[Tag]:
         return [self._tag(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
@@ -69,8 +102,6 @@ class Thai(RuleLanguage):
             return Tag.VERB if listed == Tag.VERB else Tag.ADJECTIVE
         if listed:
             return listed
-        if len(word) < 2 or not word[0].isalpha():
-            return Tag.OTHER
-        return (
-            Tag.NOUN if word.isascii() or word in self.dictionary else _COARSE.get(usual_tag(word), Tag.OTHER)
-        )
+        if word in self.dictionary:
+            return Tag.NOUN
+        return _unlisted_tag(word)

@@ -44,6 +44,7 @@ def test_opinions(text, expected):
         ("it never connects", -1),
         ("no it is broken", -1),
         ("I wish the bass were better", -1),
+        ("it works without a hub", 1),
         ("pretty bad", -1),
         ("not only sturdy", 1),
         ("it looks like a brick", 0),
@@ -62,6 +63,11 @@ def test_subject_leaves_out_praise_and_adds_what_is_implied():
     assert ENGLISH.opinions("Amazing pillows")[0].subject == ("pillow",)
     assert ENGLISH.opinions("so overpriced")[0].subject == ("price",)
     assert "battery" in ENGLISH.opinions("As for the battery, it is awful")[0].subject
+
+
+def test_related_subjects_share_a_theme():
+    themes = [ENGLISH.opinions(text)[0].theme for text in ("great pasta", "so bland", "great gizmo", "great")]
+    assert themes == ["food", "food", "", "general"]
 
 
 def test_tokens_are_in_normal_spelling():
