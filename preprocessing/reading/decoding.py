@@ -12,7 +12,7 @@ from topicmood.preprocessing.errors import InputError
 MAX_FILE_BYTES = 2 * 1024**3
 # Marks damaged bytes. The usual U+FFFD will not do: real reviews hold it, and are otherwise sound.
 DAMAGE = "\uffff"
-codecs.register_error("topicmood-damage", lambda error: (DAMAGE, error.end))  # type: ignore[attr-defined]
+codecs.register_error("topicmood-damage", lambda error: (DAMAGE, error.end))
 
 _ENCODINGS = (
     "ascii",
@@ -31,9 +31,9 @@ _NOT_WESTERN = re.compile(rb"[\xa1-\xff]{3}[\xc0-\xff]|\xe2\x80[\x80-\xbf]")
 
 
 def file_bytes(path: Path) -> bytes:
-    if path.is_dir():
-        raise InputError(f"{path} is a folder; name the files in it.")
     try:
+        if path.is_dir():
+            raise InputError(f"{path} is a folder; name the files in it.")
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 30} GB a file; split it.")
         return path.read_bytes()

@@ -53,9 +53,12 @@ def read_reviews(
 def read_labelled(
     source: Source, *, text: str | None = None, label: str | None = None, encoding: str | None = None
 ) -> tuple[Reviews, pd.Series]:
-    """Reads reviews and their labels, in lower case and on the same index. Unlabelled rows are set aside."""
+    """Reads reviews and their labels, on the same index. Unlabelled rows are set aside.
+
+    Labels that differ only in case are one label: its usual spelling, or lower case where none is usual.
+    """
     reviews = _read(source, {"text": text, "label": label}, encoding, None)
-    return replace(reviews, table=reviews.table.drop(columns="label")), reviews.table["label"]
+    return replace(reviews, table=reviews.table.drop(columns="label")), _one_spelling(reviews.table["label"])
 
 
 def _read(
@@ -138,8 +141,16 @@ def _labels(values: pd.Series) -> pd.Series:
 
 def _label(spelling: str) -> str:
     # NFKC folds full-width letters, but would split the Thai vowel ำ in two.
-    label = unicodedata.normalize("NFKC", spelling).replace("\u0e4d\u0e32", "\u0e33").lower()
+    label = unicodedata.normalize("NFKC", spelling).replace("\u0e4d\u0e32", "\u0e33")
     return re.sub(r"(?<=\d)\.0+$|(?<=\w)[.。]$", "", " ".join(label.split()))
+
+
+def _one_spelling(labels: pd.Series) -> pd.Series:
+    counts = labels.value_counts()
+    shares = counts / counts.groupby(str.lower).transform("sum")
+    usual = {spelling.lower(): spelling for spelling in shares.index[shares >= 0.75]}
+    merged = {spelling: usual.get(spelling.lower(), spelling.lower()) for spelling in counts.index}
+    return labels.map(merged).astype(TEXT)
 
 
 def _examples(values: pd.Series, noun: str) -> str:

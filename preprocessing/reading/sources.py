@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
@@ -32,7 +32,7 @@ class ArrowFrame(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> Any: ...
 
 
-Source = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame | ArrowFrame
+Source: TypeAlias = str | PathLike[str] | Sequence[str | PathLike[str]] | pd.DataFrame | ArrowFrame
 
 _FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain text"
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")

@@ -1,4 +1,4 @@
-"""Pasted reviews: a long text is never written twice by chance, but a short one is."""
+"""Pasted reviews: many people write the same short text by chance, but never the same long one."""
 
 from dataclasses import replace
 
@@ -11,6 +11,8 @@ from topicmood.preprocessing.reviews import Reviews
 _LONG = 75
 # Thai takes three bytes a letter and many letters a word.
 _THAI_DISCOUNT = 2
+# A buyer of two items often posts one review under both, and a pair makes neither a topic nor a change.
+_FEWEST_COPIES = 3
 _SOLICITS = (
     r"加我?(?:微信|薇信|威信|v信|vx|wx|qq)|(?:微信|vx|qq)号?[:： ]*[a-z\d_]{5}"
     r"|แอดไลน์|\bline ?id\b|whatsapp \+?\d"
@@ -18,7 +20,7 @@ _SOLICITS = (
 
 
 def without_spam(reviews: Reviews) -> Reviews:
-    """Sets aside the later copies of a long review, and every copy of a repeated advertisement.
+    """Sets aside the later copies of a much-pasted long review, and every copy of a repeated advertisement.
 
     Copies may differ in case, digits, spaces and punctuation. Short reviews count however often they recur.
     """
@@ -30,7 +32,8 @@ def without_spam(reviews: Reviews) -> Reviews:
     repeated = _letters(clean[hashes.duplicated(keep=False)])
     repeated = repeated[repeated.duplicated(keep=False)]
     adverts = repeated.index[clean[repeated.index].str.contains(_SOLICITS, case=False)]
-    copies = repeated[repeated.duplicated()].drop(adverts, errors="ignore")
+    pasted = repeated.groupby(repeated).transform("size") >= _FEWEST_COPIES
+    copies = repeated[pasted & repeated.duplicated()].drop(adverts, errors="ignore")
     sizes = copies.map(lambda text: len(text.encode())).astype(int) - _THAI_DISCOUNT * copies.str.count(
         "[ก-๛]"
     )

@@ -92,6 +92,12 @@ def test_spellings_of_a_label_are_one_label():
     assert reviews.skipped.to_dict() == {3: "no label"}
 
 
+def test_a_label_keeps_its_usual_spelling():
+    labels = read_labelled(pd.DataFrame({"text": "还行", "label": ["Good"] * 3 + ["good", "A"]}))[1]
+    assert labels.tolist() == ["Good"] * 4 + ["A"]
+    assert read_labelled(pd.DataFrame({"text": [""], "label": ["A"]}))[1].empty
+
+
 def test_stars_are_labels_only_on_request():
     frame = pd.DataFrame({"text": TEXTS, "rating": [5, 1]})
     with pytest.raises(InputError, match="--label"):

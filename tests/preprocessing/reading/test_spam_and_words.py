@@ -11,15 +11,24 @@ LONG = "这家店的东西实在是太好了，从包装到物流再到客服都
 
 def test_long_copies_go_and_short_repeats_stay():
     short = ["好评", "Works great, and it was easy to set up", "อาหารอร่อยมาก พนักงานบริการดีมากค่ะ"] * 3
-    texts = [LONG, f"{LONG}！！17", "加微信abc12领红包", "加微信abc34领红包", "此用户未填写评价内容", *short]
+    short += [LONG[::-1]] * 2  # A pair is no spam, however long.
+    texts = [
+        LONG,
+        f"{LONG}！！17",
+        "加微信abc12领红包",
+        "加微信abc34领红包",
+        "此用户未填写评价内容",
+        *short,
+        LONG,
+    ]
     read = read_reviews(pd.DataFrame({"text": texts, "key": range(len(texts))}))
     assert read.skipped.index.tolist() == [4]
     reviews = without_spam(read)
     assert reviews.table["text"].tolist() == [LONG, *short]
-    assert reviews.skipped.str.startswith("spam").to_dict() == {1: True, 2: True, 3: True, 4: False}
+    assert reviews.skipped.str.startswith("spam").to_dict() == {1: True, 2: True, 3: True, 4: False, 16: True}
     assert reviews.columns.index.equals(reviews.table.index)
     assert reviews.rows.equals(read.rows)
-    assert "3 pasted reviews" in reviews.notes[-1]
+    assert "4 pasted reviews" in reviews.notes[-1]
 
 
 @pytest.mark.parametrize("texts", [[], [""], [LONG]])
