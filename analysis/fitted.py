@@ -1,28 +1,179 @@
-"""A fitted model with all that it needs to read new reviews."""
+"""A fitted model with all that it needs to read new reviews, and its file."""
 
-from dataclasses import dataclass
+import os
+import platform
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
+from topicmood.analysis.prediction import TABLES, Prediction
 from topicmood.inference import Posterior
+from topicmood.inference.diagnostics import topic_verdicts
+from topicmood.inference.parallel import text_runner
+from topicmood.inference.storage import (
+    frame_from_plain,
+    frame_to_plain,
+    posterior_from_plain,
+    posterior_to_plain,
+)
+from topicmood.preprocessing.archive import Plain, damaged, read_archive, write_archive
+from topicmood.preprocessing.building import build_corpus
+from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.languages import LANGUAGES, language_class
+from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.reading import Source, read_reviews
+
+MODEL_FILE = "model.zip"
+FORMAT, FORMAT_VERSION = "topicmood model", 1
+
+_LIBRARIES = ("topicmood", "numpy", "numba", "torch", "pyro-ppl", "jieba", "pythainlp")
 
 
-@dataclass(frozen=True)
+def _versions() -> dict[str, str]:
+    return {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
+
+
+@dataclass(frozen=True, repr=False, eq=False)
 class FittedModel:
-    """A posterior, and how its text was prepared.
+    """A posterior, and how its text was prepared. It holds no review.
 
     Attributes:
         period: "week", "month", "quarter" or "year".
         names: Each topic's readable name.
+        choice: The curve by which the number of topics was chosen, as `choose_topics` gives it.
+        checks: As `predictive_checks` gives them.
+        min_count: Rarer symbols were dropped; None for the default.
+        versions: Of Python and the libraries that made the fit.
     """
 
     posterior: Posterior
     language: Language
     period: str
     names: tuple[str, ...]
+    choice: pd.DataFrame | None = None
+    checks: pd.DataFrame | None = None
+    min_count: int | None = None
+    versions: Mapping[str, str] = field(default_factory=_versions)
+
+    @cached_property
+    def verdicts(self) -> pd.DataFrame:
+        """By topic, its `name` and the columns of `topic_verdicts`."""
+        verdicts = topic_verdicts(self.posterior)
+        verdicts.insert(0, "name", list(self.names))
+        return verdicts
 
     @property
     def reliable(self) -> pd.Series:
-        """For each topic, whether it can be trusted."""
-        return pd.Series(pd.NA, index=pd.RangeIndex(self.posterior.topics, name="topic"), dtype="boolean")
+        """For each topic, whether it can be trusted; missing where that cannot be judged."""
+        return self.verdicts["reliable"]
+
+    def predict(
+        self,
+        source: Source,
+        out: str | os.PathLike[str] | None = None,
+        *,
+        progress: bool = False,
+        **reading: Any,
+    ) -> Prediction:
+        """Label new reviews. The fit stays as it is, and no review's result depends on another review.
+
+        Args:
+            source: A file, several files, or a DataFrame.
+            out: A folder for opinions.csv and skipped.csv; not that of an analysis.
+            reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
+        """
+        if out is not None:
+            _check_folder(Path(out), source)
+        reviews = read_reviews(source, **reading)
+        unit, run = self.posterior.wiring.unit, text_runner(None, progress)
+        corpus = build_corpus(reviews, self.language, unit, period=self.period, min_count=1, run=run)
+        prediction = Prediction.of(self.posterior, reviews, corpus)
+        if out is not None:
+            prediction._write(out)
+        return prediction
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file, which `load` reads."""
+        content = {
+            "versions": dict(self.versions),
+            "period": self.period,
+            "min_count": None if self.min_count is None else int(self.min_count),
+            "names": list(self.names),
+            "language": _language_to_plain(self.language),
+            "choice": None if self.choice is None else frame_to_plain(self.choice),
+            "checks": None if self.checks is None else frame_to_plain(self.checks),
+            "posterior": posterior_to_plain(self.posterior),
+        }
+        write_archive(path, FORMAT, FORMAT_VERSION, content)
+
+    def __repr__(self) -> str:
+        model, topics = self.posterior.settings["model"], self.posterior.topics
+        return f"<FittedModel {model}: {topics} topics, {self.language.name}, by {self.period}>"
+
+
+def load(path: str | os.PathLike[str], *, language: type[Language] | None = None) -> FittedModel:
+    """A saved model, from its file or from the folder of an analysis. Loading runs no code from the file.
+
+    Args:
+        language: The class of a language of your own, if the model was fitted with one.
+    """
+    file = Path(path, MODEL_FILE) if Path(path).is_dir() else Path(path)
+    if not file.is_file():
+        raise InputError(f"There is no saved model at {file}; give the --out folder of topicmood analyze.")
+    content = read_archive(file, FORMAT, FORMAT_VERSION)
+    try:
+        return FittedModel(
+            posterior=posterior_from_plain(content["posterior"]),
+            language=_language_from_plain(content["language"], language),
+            names=tuple(content["names"]),
+            **{name: content[name] and frame_from_plain(content[name]) for name in ("choice", "checks")},
+            **{name: content[name] for name in ("period", "min_count", "versions")},
+        )
+    except InputError:
+        raise
+    except (KeyError, TypeError, ValueError) as error:
+        raise damaged(file, FORMAT) from error
+
+
+def predict(
+    model: str | os.PathLike[str] | FittedModel,
+    source: Source,
+    out: str | os.PathLike[str] | None = None,
+    **options: Any,
+) -> Prediction:
+    """Label new reviews with a saved model; see `load` and `FittedModel.predict`."""
+    return (model if isinstance(model, FittedModel) else load(model)).predict(source, out, **options)
+
+
+def _check_folder(out: Path, source: Source) -> None:
+    if any((out / name).exists() for name in (MODEL_FILE, "topics.csv")):
+        raise InputError(f"{out} holds an analysis, whose opinions.csv would be lost; choose another --out.")
+    tables = {(out / name).resolve() for name in TABLES}
+    for each in source if isinstance(source, list | tuple) else [source]:
+        if isinstance(each, str | os.PathLike) and Path(each).resolve() in tables:
+            raise InputError(f"The results would replace the input {each}; choose another --out.")
+
+
+def _language_to_plain(language: Language) -> Plain:
+    bundled = language.name in LANGUAGES and type(language) is language_class(language.name)
+    return {
+        "name": language.name,
+        "own_class": None if bundled else type(language).__name__,
+        "positive": sorted(language.lexicon.positive),
+        "negative": sorted(language.lexicon.negative),
+        "dictionary": list(language.dictionary),
+    }
+
+
+def _language_from_plain(plain: Plain, kind: type[Language] | None) -> Language:
+    if plain["own_class"] and kind is None:
+        name = plain["own_class"]
+        raise InputError(f"This model reads text with your class {name}; call load(path, language={name}).")
+    lexicon = Lexicon(frozenset(plain["positive"]), frozenset(plain["negative"]))
+    return (kind or language_class(plain["name"]))(lexicon, plain["dictionary"])

@@ -9,6 +9,7 @@ from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.naming import topic_names
 from topicmood.analysis.result import Analysis
 from topicmood.inference import Gibbs, fit, label_passages
+from topicmood.inference.diagnostics import predictive_checks
 from topicmood.inference.fitting import Engine
 from topicmood.inference.parallel import text_runner
 from topicmood.models import Model, Program, get_model
@@ -91,7 +92,8 @@ def analyze(
         checkpoints=None if out is None else Path(out, "checkpoints"),
     )
     passages = label_passages(posterior, corpus)
-    fitted = FittedModel(posterior, language, period, topic_names(posterior, passages))
+    names, checks = topic_names(posterior, passages), predictive_checks(posterior, corpus, seed)
+    fitted = FittedModel(posterior, language, period, names, None, checks, min_count)
     analysis = Analysis(reviews, corpus, fitted, passages, by, report_language)
     if out is not None:
         analysis.save(out)

@@ -5,6 +5,8 @@ from typing import Any
 import click
 
 from topicmood.cli.analyze import analyze, demo
+from topicmood.cli.classify import classify
+from topicmood.cli.predict import predict
 from topicmood.preprocessing.errors import InputError
 
 
@@ -27,4 +29,6 @@ def main() -> None:
 
 
 main.add_command(analyze)
+main.add_command(classify)
 main.add_command(demo)
+main.add_command(predict)

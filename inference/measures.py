@@ -8,8 +8,11 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from topicmood.inference.posterior import Posterior
+from topicmood.inference.wiring import Factor
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.errors import InputError
+
+_UNITS_A_CHUNK = 1_000_000
 
 
 def training_perplexity(posterior: Posterior, corpus: Corpus, chain: int = 0) -> float:
@@ -17,20 +20,9 @@ def training_perplexity(posterior: Posterior, corpus: Corpus, chain: int = 0) ->
 
     Each unit is scored in the cell that it ended in, under the tables that those same cells give.
     """
-    wiring, cells = posterior.wiring, posterior.cells[chain]
-    if len(cells) != len(corpus):
-        raise InputError("Formula (6) needs the corpus that was fitted; for others use held_out_perplexity.")
     total = 0.0
-    for factor in wiring.factors:
-        index = [
-            wiring.values(axis)[cells] if axis in wiring.latents else corpus.covariate(axis).codes
-            for axis in (factor.index if factor.observed else factor.axes)
-        ]
-        if factor.observed:
-            bag = corpus.observed(factor.outcome)
-            index = [*(np.repeat(each, bag.lengths) for each in index), bag.symbols]
-        counts = np.bincount(np.ravel_multi_index(index, factor.shape), minlength=prod(factor.shape))
-        counts = counts.reshape(factor.shape)
+    for factor in posterior.wiring.factors:
+        counts = final_counts(posterior, corpus, factor, chain)
         mass = counts + posterior.prior(factor.table, chain)
         total += xlogy(counts, mass / mass.sum(-1, keepdims=True).clip(1e-300)).sum()
     return float(np.exp(-total / len(corpus)))
@@ -78,3 +70,33 @@ def topic_terms(posterior: Posterior, chain: int = 0) -> np.ndarray:
     """topic × term, the counts under all sentiments together."""
     counts = posterior.term_counts(chain).to_numpy()
     return counts.reshape(len(counts), -1, counts.shape[-1]).sum(1)
+
+
+def final_counts(posterior: Posterior, corpus: Corpus, factor: Factor, chain: int = 0) -> np.ndarray:
+    """A table's counts, unweighted, with every fitted unit in the cell that it ended in."""
+    if posterior.cells.shape[1] != len(corpus):
+        raise InputError("This measure needs the corpus that was fitted; for others use held_out_perplexity.")
+    counts = np.zeros(prod(factor.shape))
+    for first in range(0, len(corpus), _UNITS_A_CHUNK):
+        units = np.arange(first, min(first + _UNITS_A_CHUNK, len(corpus)))
+        starts = final_rows(posterior, corpus, factor, units, chain) * factor.shape[-1]
+        if factor.observed:
+            bags = corpus.observed(factor.outcome).take(units)
+            entries = np.repeat(starts, bags.lengths) + bags.symbols
+        else:
+            entries = starts + posterior.wiring.values(factor.outcome)[posterior.cells[chain, units]]
+        np.add.at(counts, entries, 1.0)
+    return counts.reshape(factor.shape)
+
+
+def final_rows(
+    posterior: Posterior, corpus: Corpus, factor: Factor, units: np.ndarray, chain: int = 0
+) -> np.ndarray:
+    """The row of a table that each of these units drew from at the end, counting rows in C order."""
+    rows = np.zeros(len(units), np.int64)
+    for axis, size in zip(factor.index, factor.shape, strict=False):
+        if axis in factor.latents:
+            rows = rows * size + posterior.wiring.values(axis)[posterior.cells[chain, units]]
+        else:
+            rows = rows * size + corpus.covariate(axis).codes[units]
+    return rows

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import xarray as xr
 
+from topicmood.inference.exporting import arviz_data
 from topicmood.inference.wiring import Wiring
 
 
@@ -49,6 +50,11 @@ class Posterior:
     def has_sentiment(self) -> bool:
         return "sentiment" in self.wiring.latents
 
+    @property
+    def is_markov(self) -> bool:
+        """Whether the chain axis holds Markov chains, and not the restarts of an optimiser."""
+        return self.settings["engine"] == "gibbs"
+
     def prior(self, table: str, chain: int = 0) -> np.ndarray:
         """A table's concentrations, in a shape that broadcasts to it; 0 where it is not a Dirichlet draw."""
         factor = self.wiring.factor(table)
@@ -81,6 +87,38 @@ class Posterior:
             counts = counts.sum("sentiment") if sentiment is None else counts.sel(sentiment=sentiment)
         table = counts.to_pandas()
         return table.apply(lambda row: list(row[row > 0].nlargest(count).index), axis=1).rename("terms")
+
+    def share_draws(self, *, by_period: bool = False) -> xr.Dataset:
+        """chain × draw × topic: `topic_share` of all units and, with sentiment, the topic's `positive_share`.
+
+        Each is drawn from its Beta posterior, given that draw's counts and Jeffreys' prior.
+        """
+        random = np.random.default_rng(self.settings["seed"])
+        units = self.draws["units"].sum([] if by_period else "period", dtype=float)
+        sizes = units.sum("sentiment") if self.has_sentiment else units
+        fractions = {"topic_share": (sizes, sizes.sum("topic"))}
+        if self.has_sentiment:
+            fractions["positive_share"] = (units.isel(sentiment=0, drop=True), sizes)
+        return xr.Dataset(
+            {
+                name: part.copy(data=random.beta(part + 0.5, (whole - part).transpose(*part.dims) + 0.5))
+                for name, (part, whole) in fractions.items()
+            }
+        )
+
+    def to_arviz(self) -> Any:
+        """The aligned draws, in the form that the installed ArviZ's summaries and plots take.
+
+        SVI gives only the draws of its best restart, since restarts are no Markov chains.
+        """
+        periodic = self.share_draws(by_period=True)
+        periodic = periodic.rename({name: f"{name}_by_period" for name in periodic})
+        draws = self.share_draws().assign(periodic).assign(self.draws.drop_vars(["objective", "units"]))
+        draws.attrs = {"inference_library": "topicmood", "engine": self.settings["engine"]}
+        groups = {"posterior": draws if self.is_markov else draws.isel(chain=[0])}
+        if self.is_markov:
+            groups["sample_stats"] = self.draws[["objective"]].rename(objective="lp")
+        return arviz_data(groups)
 
     def __repr__(self) -> str:
         return f"<Posterior of {self.settings['model']}: {self.topics} topics, by {self.settings['engine']}>"

@@ -1,0 +1,54 @@
+"""New reviews, labelled by a fit."""
+
+import os
+from dataclasses import dataclass
+
+import pandas as pd
+
+from topicmood.analysis.rows import opinion_rows, skipped_rows
+from topicmood.inference import Posterior, label_passages
+from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.output import replacing_files, write_csv
+from topicmood.preprocessing.reviews import Reviews
+
+TABLES = ("opinions.csv", "skipped.csv")
+UNSEEN = "no word that the model knows"
+
+
+@dataclass(frozen=True, repr=False)
+class Prediction:
+    """Every input row is in `opinions` or in `skipped`, which have the columns of an analysis's.
+
+    Attributes:
+        notes: What the user should hear about the reading, starting with the columns taken.
+    """
+
+    opinions: pd.DataFrame
+    skipped: pd.DataFrame
+    notes: tuple[str, ...]
+
+    @classmethod
+    def of(cls, posterior: Posterior, reviews: Reviews, corpus: Corpus) -> "Prediction":
+        # As in fitting, an unknown opinion still has its polarity, and any other unknown unit has nothing.
+        if corpus.unit != "opinions":
+            known = corpus.keep(corpus.bags["term"].over(posterior.labels["term"]).lengths > 0)
+            reviews, corpus = (
+                reviews.without(corpus.reviews.index.difference(known.reviews.index), UNSEEN),
+                known,
+            )
+        opinions = opinion_rows(label_passages(posterior, corpus))
+        return cls(opinions, skipped_rows(reviews, corpus.reviews.index), reviews.notes)
+
+    def summary(self) -> str:
+        return (
+            f"{len(self.opinions):,} opinions in {self.opinions['row'].nunique():,} reviews; "
+            f"{len(self.skipped):,} rows skipped."
+        )
+
+    def __repr__(self) -> str:
+        return f"<Prediction: {self.summary()}>"
+
+    def _write(self, folder: str | os.PathLike[str]) -> None:
+        with replacing_files(folder) as staging:
+            for name, table in zip(TABLES, (self.opinions, self.skipped), strict=True):
+                write_csv(table.round(6), staging / name)

@@ -1,0 +1,19 @@
+"""opinions.csv and skipped.csv, which between them account for every input row."""
+
+import pandas as pd
+
+from topicmood.preprocessing.reviews import Reviews
+
+OPINION_COLUMNS = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment", "probability"]
+NO_OPINION = "no opinion found"
+
+
+def opinion_rows(passages: pd.DataFrame) -> pd.DataFrame:
+    """Passages as `label_passages` labels them. A model without sentiment leaves those columns empty."""
+    return passages.reindex(columns=OPINION_COLUMNS)
+
+
+def skipped_rows(reviews: Reviews, labelled: pd.Index) -> pd.DataFrame:
+    """The `row` and `reason` of every input row but those that were `labelled`."""
+    silent = pd.Series(NO_OPINION, reviews.table.index.difference(labelled), reviews.skipped.dtype)
+    return pd.concat([reviews.skipped, silent]).sort_index().rename_axis("row").reset_index(name="reason")

@@ -1,0 +1,92 @@
+"""Posterior predictive checks: do terms drawn from the fit look like the real ones?"""
+
+import numpy as np
+import pandas as pd
+from scipy.special import xlogy
+
+from topicmood.inference.measures import final_counts, final_rows
+from topicmood.inference.posterior import Posterior
+from topicmood.preprocessing.corpus import Corpus
+
+#: What each check measures within a topic.
+CHECKS = {
+    "variety": "Distinct terms for each term used",
+    "repeats": "Share of terms that repeat within a review",
+    "drift": "What a term tells of the period, in nats",
+}
+
+_REPLICATES = 39
+_MOST_SYMBOLS = 20_000
+_MOST_DRAWN_ENTRIES = 1_000_000
+
+
+def predictive_checks(posterior: Posterior, corpus: Corpus, seed: int = 0) -> pd.DataFrame:
+    """By check and topic: the `observed` value, and the `low`, `expected` and `high` of 39 replicates.
+
+    The units of a sample of the fitted reviews keep the cells that chain 0 ended in. Each replicate draws the
+    table of terms from its posterior, then new terms for those units. `low` to `high` is a 90% interval, and
+    `fits` says whether it holds the observed value.
+    """
+    random = np.random.default_rng(seed)
+    factor = next(factor for factor in posterior.wiring.shared if factor.outcome == "term")
+    mass = final_counts(posterior, corpus, factor) + posterior.prior(factor.table)
+    mass = mass.reshape(-1, factor.symbols)
+
+    chance = _MOST_SYMBOLS / max(len(corpus.bags["term"].symbols), 1)
+    review = corpus.units["review"].to_numpy()
+    units = np.flatnonzero((random.random(len(corpus.reviews)) < chance)[review])
+    terms = corpus.bags["term"].take(units)
+    rows, topic, review, period = (
+        np.repeat(each, terms.lengths).astype(np.int64)
+        for each in (
+            final_rows(posterior, corpus, factor, units),
+            posterior.wiring.values("topic")[posterior.cells[0, units]],
+            review[units],
+            corpus.covariate("period").codes[units],
+        )
+    )
+    measure = _Measures(topic, review, period, posterior.topics, factor.symbols)
+    replicates: list[np.ndarray] = []
+    # Replicates share the draws of a large table, which cost more than all the rest.
+    tables = np.clip(_MOST_DRAWN_ENTRIES // mass.size, 1, _REPLICATES)
+    for sharing in np.array_split(range(_REPLICATES), tables):
+        edges = np.append(0, np.cumsum(random.standard_gamma(mass)))
+        starts, ends = edges[rows * factor.symbols], edges[(rows + 1) * factor.symbols]
+        for _ in sharing:
+            entries = np.searchsorted(edges, random.uniform(starts, ends), "right") - 1
+            replicates.append(measure(entries % factor.symbols))
+
+    # With 39 replicates, the second from each end bounds 90%.
+    low, expected, high = np.sort(replicates, 0)[[1, _REPLICATES // 2, -2]]
+    observed = measure(terms.symbols)
+    fits = (low - 1e-9 <= observed) & (observed <= high + 1e-9)
+    checks = pd.DataFrame(
+        {"observed": observed, "low": low, "expected": expected, "high": high, "fits": fits},
+        pd.MultiIndex.from_product([list(CHECKS), range(posterior.topics)], names=["check", "topic"]),
+    ).dropna()
+    return checks if len(np.unique(period)) > 1 else checks.drop("drift", level="check", errors="ignore")
+
+
+class _Measures:
+    """The value of every check in every topic, given a term for each of a fixed set of places."""
+
+    def __init__(
+        self, topic: np.ndarray, review: np.ndarray, period: np.ndarray, topics: int, terms: int
+    ) -> None:
+        self.topic, self.review, self.period, self.topics, self.terms = topic, review, period, topics, terms
+        self.sizes = np.bincount(topic, minlength=topics)
+        self.by_period = self._grouped(period)[1]
+
+    def __call__(self, symbols: np.ndarray) -> np.ndarray:
+        distinct, by_term = self._grouped(symbols)
+        unrepeated = self._grouped(self.review * self.terms + symbols)[0]
+        by_both = self._grouped(self.period * self.terms + symbols)[1]
+        information = by_both - by_term - self.by_period + xlogy(self.sizes, self.sizes)
+        values = np.array([distinct, self.sizes - unrepeated, information])
+        return (values / np.where(self.sizes, self.sizes, np.nan)).ravel()
+
+    def _grouped(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """For each topic, the number of distinct keys, and the sum of n log n over their counts."""
+        found, counts = np.unique(keys.astype(np.int64) * self.topics + self.topic, return_counts=True)
+        topic = found % self.topics
+        return np.bincount(topic, None, self.topics), np.bincount(topic, xlogy(counts, counts), self.topics)
