@@ -1,7 +1,7 @@
 """Running chains: warm-up, draws, threads and checkpoints."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
@@ -12,7 +12,7 @@ from joblib import cpu_count
 from topicmood.inference.alignment import Symmetry
 from topicmood.inference.gibbs.chain import Chain
 from topicmood.inference.gibbs.checkpoints import Checkpoint
-from topicmood.inference.gibbs.layout import lay_out
+from topicmood.inference.gibbs.planning import lay_out
 from topicmood.inference.gibbs.start import starting_cells
 from topicmood.inference.parallel import run_tasks
 from topicmood.inference.probing import FamilyError
@@ -20,6 +20,8 @@ from topicmood.inference.progress import progress_bar
 from topicmood.inference.runs import Request, Run, drawn_counts, drawn_factors
 from topicmood.preprocessing.errors import InputError
 
+UNITS_A_SHARD = 2_000_000
+_MOST_SHARDS = 16
 _WARMUP_TRACE_POINTS = 15
 
 
@@ -77,12 +79,20 @@ class Gibbs:
                 bar.update(sweeps)
 
             try:
-                runs = list(pool.map(lambda seed: job.run(seed, advance), seeds))
+                if len(job.layout.shards) > 1:
+                    runs = [job.run(seed, advance, pool.map) for seed in seeds]
+                else:
+                    runs = list(pool.map(lambda seed: job.run(seed, advance), seeds))
             finally:
                 stopped.set()
         for seed in seeds:
             job.checkpoint(seed).discard()
         return runs
+
+
+def shard_count(units: int) -> int:
+    """How many shards a lone chain is split into. It follows the corpus, so that threads change no result."""
+    return min(1 << (max(units // UNITS_A_SHARD, 1).bit_length() - 1), _MOST_SHARDS)
 
 
 def _run_remotely(shared: tuple[Gibbs, Request], seed: int) -> Run:
@@ -96,10 +106,10 @@ class _Job:
     def __init__(self, settings: Gibbs, request: Request) -> None:
         self.settings, self.folder, self.wiring = settings, request.checkpoints, request.wiring
         self.corpus = corpus = request.corpus
-        self.layout = lay_out(self.wiring, corpus)
+        self.layout = lay_out(self.wiring, corpus, shard_count(len(corpus)) if request.chains == 1 else 1)
         self.symmetry = Symmetry(self.wiring)
         period, labels = corpus.covariate("period")
-        self.period_offsets, self.periods = period * self.wiring.cells, len(labels)
+        self.period_offsets, self.periods = period[self.layout.order] * self.wiring.cells, len(labels)
         bags = [corpus.bags[f.outcome] for f in self.wiring.factors if f.outcome in corpus.bags]
         self.heat = settings.heat or max(1.0, sum(len(bag.symbols) for bag in bags) / len(corpus)) ** 0.5
 
@@ -108,10 +118,10 @@ class _Job:
         schedule = (settings.warmup, settings.draws, settings.thin, self.heat)
         return Checkpoint(self.folder, seed, (self.layout, self.period_offsets, schedule))
 
-    def run(self, seed: int, advance: Callable[[int], None]) -> Run:
+    def run(self, seed: int, advance: Callable[[int], None], each: Callable[..., Iterable] = map) -> Run:
         settings, checkpoint = self.settings, self.checkpoint(seed)
         state = checkpoint.load() or self._start(seed)
-        chain = Chain(self.layout, state["cells"], seed)
+        chain = Chain(self.layout, state["cells"], seed, each)
         refittable = [factor for factor in self.wiring.factors if factor.refit_every]
         for factor in refittable:
             if (prior := state.get(f"refitted/{factor.table}")) is not None:
@@ -142,7 +152,7 @@ class _Job:
         draws, cells = self.settings.draws, self.wiring.cells
         state = {
             "done": np.zeros((), np.int64),
-            "cells": starting_cells(self.wiring, self.corpus, np.random.default_rng(seed)),
+            "cells": starting_cells(self.wiring, self.corpus, np.random.default_rng(seed))[self.layout.order],
             "reference": np.zeros(len(self.corpus), np.uint16),
             "order": np.arange(cells),
             "trace": np.full(self.settings.sweeps + 1, np.nan),
@@ -171,6 +181,8 @@ class _Job:
         wiring, order = self.wiring, state["order"]
         means = (state["sums"] / (self.settings.draws * self.layout.scale)).astype(np.float32)
         trace = pd.Series(state["trace"]).dropna()
+        cells = np.empty_like(chain.cells)
+        cells[self.layout.order] = np.argsort(order).astype(cells.dtype)[chain.cells]
         return Run(
             counts={factor.table: self.layout.entries(factor, means) for factor in wiring.shared},
             refitted={
@@ -181,5 +193,5 @@ class _Job:
             tally=state["tally"],
             objective=trace.to_numpy()[-self.settings.draws :],
             trace=trace,
-            cells=np.argsort(order).astype(np.uint16)[chain.cells],
+            cells=cells,
         )

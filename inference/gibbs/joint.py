@@ -6,7 +6,7 @@ import numpy as np
 from scipy.special import digamma
 
 from topicmood.inference.gibbs.compiling import compiled
-from topicmood.inference.gibbs.layout import Layout, pooled_prior
+from topicmood.inference.gibbs.layout import Layout, is_root, pooled_prior
 from topicmood.inference.wiring import Factor
 
 _REFIT_STEPS = 20
@@ -21,10 +21,9 @@ def log_joint(layout: Layout, priors: np.ndarray, counts: np.ndarray) -> float:
         entries, rows = (
             np.unique(factor.classes(of_rows=flag), return_index=True)[1] for flag in (False, True)
         )
-        is_root = place.term < plan.roots
         for lines, cells, sign in ((place.entries, entries, 1), (place.totals, rows, -1)):
             result += sign * _log_rising(
-                counts[lines], priors, plan.prior_of[lines], cells, 1 / layout.scale, is_root
+                counts[lines], priors, plan.prior_of[lines], cells, 1 / layout.scale, is_root(factor)
             )
     return result
 
@@ -36,7 +35,7 @@ def _log_rising(
     prior_of: np.ndarray,
     cells: np.ndarray,
     unit: float,
-    is_root: bool,
+    of_root: bool,
 ) -> float:
     """Σ log Γ(count + prior) / Γ(prior). A root has no lines of totals, so they are summed here."""
     result, known, known_log = 0.0, 1.0, 0.0
@@ -51,7 +50,7 @@ def _log_rising(
                 if prior != known:
                     known, known_log = prior, lgamma(prior)
                 result += lgamma(count + prior) - known_log
-        if is_root:
+        if of_root:
             result -= lgamma(count_sum + prior_sum) - lgamma(prior_sum)
     return result
 

@@ -206,12 +206,14 @@ def pick(_: Any, weights: Any, uniform: Any) -> Any:
     """
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        zero = weights.vector([0.0] * LANES)
+        blocks = _blocks(context, builder, values[0], weights, weights)
+        # Given a constant zero, LLVM shifts with vexpand, which on AMD waits for its register's last value.
+        zero = builder.fsub(blocks[0], blocks[0])
 
         def shifted(vector: Any, by: int) -> Any:
             return _shuffle(builder, zero, vector, list(range(LANES - by, 2 * LANES - by)))
 
-        down = list(accumulate(_blocks(context, builder, values[0], weights, weights), builder.fadd))
+        down = list(accumulate(blocks, builder.fadd))
         across = down[-1]
         for step in (1, 2, 4, 8):
             across = builder.fadd(across, shifted(across, step))
