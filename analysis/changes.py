@@ -1,11 +1,16 @@
-"""Which topics really got better or worse, and when."""
+"""Which topics really got better or worse, and when.
 
-from collections.abc import Iterator, Sequence
-from math import lgamma, log
-from typing import Any, NamedTuple
+A period's record is four sums, so that periods pool by adding: the hits as counted, the hits as the posterior
+expects them, the trials, and the trials squared over their evidence, which gives the pooled share's variance.
+"""
 
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import betaln, expit, logit
 
 #: A change is reported from this posterior probability.
 SURE = 0.9
@@ -18,111 +23,148 @@ COLUMNS = {
     "before": "float64",
     "after": "float64",
     "since": "str",
-    "reviews": "int64",
-    "opinions": "int64",
+    "until": "str",
+    "out_of": "int64",
     "size": "float64",
 }
 
 # The prior expects this many changes in a whole analysis, so the more cells there are, the more each needs.
-_EXPECTED_CHANGES, _LARGEST_PRIOR = 4, 0.01
+_EXPECTED_CHANGES, _LARGEST_PRIOR = 8, 0.02
 # What is usual comes from this many ordinary periods, or more if they hold too little evidence.
 _USUAL_PERIODS, _USUAL_EVIDENCE = 4, 200
 # No share holds perfectly still: however much data there is, a drift of a point or two is no change.
-_MOST_EVIDENCE = 1_000
+_MOST_EVIDENCE = 1_500
 # A changed share keeps as much memory of the usual one as this many opinions would give.
-_MEMORY = 3
+_MEMORY = 6
 _MOSTLY_NEGATIVE = 1 / 3
 
 
-class Level(NamedTuple):
-    """A share out of `count`, known as well as if from `evidence` independent trials."""
+class Contrast(NamedTuple):
+    """Two runs of periods that differ, as positions in a topic's records."""
 
-    share: float
-    count: float
-    evidence: float
+    earlier: list[int]
+    later: list[int]
+    probability: float
 
 
-def find_changes(trends: pd.DataFrame, reviews: pd.Series) -> pd.DataFrame:
-    """The periods in which a topic differs from its ordinary periods just before.
+def find_changes(cells: pd.DataFrame, reviews: pd.Series) -> pd.DataFrame:
+    """The sudden changes and lasting shifts that chance does not explain.
 
     Args:
-        trends: The dated rows of `Shares.periodic`.
+        cells: The dated rows of `Shares.periodic`.
         reviews: The number of reviews in each period, in order.
     """
-    trends = trends.dropna(subset="positive_share").astype({"period": str})
-    reviews = reviews[reviews > 0]
-    prior = min(_EXPECTED_CHANGES / max(len(trends), 1), _LARGEST_PRIOR)
+    cells = cells.dropna(subset="positive_share").astype({"period": str})
+    prior = min(_EXPECTED_CHANGES / max(len(cells), 1), _LARGEST_PRIOR)
     found = []
-    for topic, cells in trends.groupby("topic"):
-        cells = cells.set_index("period")
-        measures = {"positive_share": cells[["positive_share", "opinions", "evidence"]]}
-        if cells["positive"].sum() < _MOSTLY_NEGATIVE * cells["opinions"].sum():
-            # Its share has little room to fall. Such a topic gets worse by coming up more often.
-            rate = cells["complaining"].reindex(reviews.index, fill_value=0) / reviews
-            measures["complaint_rate"] = pd.concat([rate, reviews, reviews], axis=1)
-        counts = cells[["reviews", "opinions"]].reindex(reviews.index, fill_value=0)
-        for measure, series in measures.items():
-            for change in _scan(list(series.index), [Level(*row) for row in series.to_numpy(float)], prior):
-                better = (change["after"] > change["before"]) == (measure == "positive_share")
-                change |= {"topic": topic, "measure": measure, "direction": "better" if better else "worse"}
-                found.append(change | counts.loc[change["period"]].to_dict())
-    changes = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
-    changes = changes.sort_values("size", ascending=False).drop_duplicates(["period", "topic"])
+    for topic, own in cells.groupby("topic"):
+        for measure, periods, records in _measures(own.set_index("period"), reviews[reviews > 0]):
+            for earlier, later, probability in _contrasts(records, prior):
+                before, after = (records[run, 0].sum() / records[run, 2].sum() for run in (earlier, later))
+                direction = "better" if (after > before) == (measure == "positive_share") else "worse"
+                out_of = records[later, 2].sum()
+                # A shift's size is that of one of its periods, so that it compares with a sudden change.
+                size = abs(after - before) * out_of / len(later)
+                period, since, until = periods[[later[0], earlier[0], later[-1]]]
+                found.append(
+                    (
+                        period,
+                        topic,
+                        direction,
+                        probability,
+                        measure,
+                        before,
+                        after,
+                        since,
+                        until,
+                        out_of,
+                        size,
+                    )
+                )
+    changes = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS).drop_duplicates(["period", "topic"])
     return changes.sort_values(["period", "size"], ascending=[True, False], ignore_index=True)
 
 
-def _scan(periods: Sequence[str], levels: Sequence[Level], prior: float) -> Iterator[dict[str, Any]]:
-    """A changed period stays out of what is usual, so the return from an incident is no change.
+def _measures(cells: pd.DataFrame, reviews: pd.Series) -> Iterator[tuple[str, pd.Index, np.ndarray]]:
+    opinions = cells["opinions"].astype(float)
+    sums = cells["positive"], cells["expected"] * opinions, opinions, opinions**2 / cells["evidence"]
+    yield "positive_share", cells.index, np.column_stack(sums)
+    if cells["positive"].sum() < _MOSTLY_NEGATIVE * opinions.sum():
+        # This topic's share has little room to fall. It gets worse by coming up more often.
+        counted, expected = (
+            column.reindex(reviews.index, fill_value=0)
+            for column in (cells["complaining"], cells["expected_complaining"])
+        )
+        sums = counted, expected.clip(upper=reviews), reviews, reviews
+        yield "complaint_rate", reviews.index, np.column_stack(sums).astype(float)
 
-    Two periods in a row that changed the same way are the new usual, so a lasting shift is not reported forever.
+
+def _contrasts(records: np.ndarray, prior: float) -> Iterator[Contrast]:
+    """Each period against the ordinary ones just before; then the ordinary ones among themselves.
+
+    A changed period is not ordinary, so the return from an incident is no change. Two periods in a row that
+    changed the same way start a new ordinary, so a step is not reported forever.
     """
     ordinary, rose_last = [0], None
-    for position in range(1, len(levels)):
-        since, usual = _usual(levels, ordinary)
-        now = levels[position]
-        probability = expit(_log_bayes_factor(usual, now) + log(prior / (1 - prior)))
+    for position in range(1, len(records)):
+        earlier = _last_ordinary(records, ordinary)
+        usual, now = records[earlier].sum(0), records[position]
+        probability = float(expit(_log_bayes_factor(usual, now) + logit(prior)))
         if probability < SURE:
             ordinary.append(position)
             rose_last = None
             continue
-        yield {
-            "period": periods[position],
-            "probability": probability,
-            "before": usual.share,
-            "after": now.share,
-            "since": periods[since],
-            "size": abs(now.share - usual.share) * now.count,
-        }
-        rose = now.share > usual.share
+        yield Contrast(earlier, [position], probability)
+        rose = now[0] / now[2] > usual[0] / usual[2]
         if rose == rose_last:
+            yield from _shifts(records, ordinary, prior)
             ordinary, rose_last = [position - 1, position], None
         else:
             rose_last = rose
+    yield from _shifts(records, ordinary, prior)
 
 
-def _usual(levels: Sequence[Level], ordinary: Sequence[int]) -> tuple[int, Level]:
-    """The last ordinary periods pooled, and the first of them."""
-    hits = count = variance = 0.0
-    for taken, position in enumerate(reversed(ordinary), 1):
-        level = levels[position]
-        hits += level.share * level.count
-        count += level.count
-        variance += level.count**2 / level.evidence
-        if taken >= _USUAL_PERIODS and count**2 / variance >= _USUAL_EVIDENCE:
-            break
-    return position, Level(hits / count, count, 1 / (variance / count**2 + 1 / _MOST_EVIDENCE))
+def _last_ordinary(records: np.ndarray, ordinary: list[int]) -> list[int]:
+    count = _USUAL_PERIODS
+    while count < len(ordinary) and _evidence(records[ordinary[-count:]].sum(0)) < _USUAL_EVIDENCE:
+        count *= 2
+    return ordinary[-count:]
 
 
-def _log_bayes_factor(usual: Level, now: Level) -> float:
-    """A share of its own against the usual one, each as a beta-binomial."""
+def _shifts(records: np.ndarray, run: list[int], prior: float) -> Iterator[Contrast]:
+    """Shifts too small to show in any one period, by binary segmentation."""
 
-    def log_chance(trust: float) -> float:
-        hits, misses = usual.share * trust + 0.5, (1 - usual.share) * trust + 0.5
-        more_hits, more_misses = now.share * now.evidence, (1 - now.share) * now.evidence
-        return _log_beta(hits + more_hits, misses + more_misses) - _log_beta(hits, misses)
+    def pieces(run: list[int]) -> list[list[int]]:
+        if len(run) < 3:
+            return [run]
+        sums = records[run].cumsum(0)
+        odds = _log_bayes_factor(sums[:-2].T, (sums[-1] - sums[:-2]).T) + logit(prior)
+        cut = int(odds.argmax()) + 1
+        return [run] if odds.max() < logit(SURE) else pieces(run[:cut]) + pieces(run[cut:])
 
-    return log_chance(min(_MEMORY, usual.evidence)) - log_chance(usual.evidence)
+    for earlier, later in pairwise(pieces(run)):
+        probability = expit(_log_bayes_factor(records[earlier].sum(0), records[later].sum(0)) + logit(prior))
+        if probability >= SURE:
+            yield Contrast(earlier, later, float(probability))
 
 
-def _log_beta(a: float, b: float) -> float:
-    return lgamma(a) + lgamma(b) - lgamma(a + b)
+def _evidence(record: np.ndarray) -> np.ndarray:
+    return record[2] ** 2 / record[3]
+
+
+def _log_bayes_factor(usual: np.ndarray, now: np.ndarray) -> np.ndarray:
+    """A share of its own against the usual one, each as a beta-binomial.
+
+    Counting gives every copy of a doubtful phrase to one topic, which can make a jump that the posterior does
+    not see. So the counted and the expected shares must both move, the same way, and the weaker case stands.
+    """
+    before, after = (np.clip(record[:2] / record[2], 0, 1) for record in (usual, now))
+    more_hits, more_misses = after * _evidence(now), (1 - after) * _evidence(now)
+
+    def log_chance(trust: np.ndarray) -> np.ndarray:
+        hits, misses = before * trust + 0.5, (1 - before) * trust + 0.5
+        return betaln(hits + more_hits, misses + more_misses) - betaln(hits, misses)
+
+    trust = 1 / (1 / _evidence(usual) + 1 / _MOST_EVIDENCE)
+    factors = log_chance(np.minimum(_MEMORY, trust)) - log_chance(trust)
+    return np.where((after - before).prod(0) > 0, factors.min(0), -np.inf)

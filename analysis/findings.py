@@ -44,8 +44,8 @@ class Voices:
         return self.corpus.reviews["period"].cat.codes.to_numpy()[self.review_positions]
 
     @cached_property
-    def has_aspects(self) -> bool:
-        return bool((self.passages["aspect"] != "").any())
+    def has_pairs(self) -> bool:
+        return bool((self.passages["head"] != "").any())
 
     @cached_property
     def _positions(self) -> dict[tuple[int, str], np.ndarray]:
@@ -66,11 +66,11 @@ class Voices:
         return said.groupby(["aspect", "head"]).size().sort_values(ascending=False, kind="stable")
 
     def quote(self, topic: int, sentiment: str, period: str | None, used: set[int]) -> Quote:
-        """A typical opinion that is surely labelled, from a short review whose stars agree. Adds to `used`."""
+        """A typical, surely labelled opinion from a short review whose stars agree. Adds to `used`."""
         said = self.passages.iloc[self.positions(topic, sentiment, period)]
         sure = said["topic_probability"] * said.get("probability", 1.0)
         named = said["aspect"] != ""
-        words = "head" if self.has_aspects else "opinion"
+        words = "head" if self.has_pairs else "opinion"
         usual = said.groupby(["aspect", words])["row"].transform("size")
         typical = np.log(usual) / np.log(usual.max() + 1)
         said = said.assign(merit=3 * sure + 1.5 * typical + named - 9 * said["row"].isin(used))

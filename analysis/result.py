@@ -3,19 +3,29 @@
 import os
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
 from topicmood.analysis.changes import find_changes
 from topicmood.analysis.findings import Voices
-from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.fitted import MODEL_FILE, FittedModel
+from topicmood.analysis.report.charts import Charts
+from topicmood.analysis.report.page import notebook_display, report_page
+from topicmood.analysis.report.style import Chart
+from topicmood.analysis.report.wording import Wording
+from topicmood.analysis.rows import opinion_rows, skipped_rows
 from topicmood.analysis.shares import Shares
+from topicmood.analysis.summary import summary
+from topicmood.inference.diagnostics import agreeing_chains
 from topicmood.preprocessing.corpus import Corpus, categories_of
 from topicmood.preprocessing.output import replacing_files, write_csv
 from topicmood.preprocessing.periods import UNKNOWN
 from topicmood.preprocessing.reviews import Reviews
 
-OPINION_COLUMNS = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment", "probability"]
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
+
 _SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
 _TABLES = ("opinions", "topics", "trends", "changes", "skipped", "comparison")
 _DECIMALS = 6
@@ -41,7 +51,7 @@ class Analysis:
     @cached_property
     def opinions(self) -> pd.DataFrame:
         """Every opinion, with its place in the input, its topic and its sentiment."""
-        return self.passages.reindex(columns=OPINION_COLUMNS)
+        return opinion_rows(self.passages)
 
     @cached_property
     def topics(self) -> pd.DataFrame:
@@ -68,26 +78,73 @@ class Analysis:
     @cached_property
     def comparison(self) -> pd.DataFrame | None:
         """Every value of the column `by` and topic that holds an opinion."""
-        if self.groups is None:
+        if self.group_cells is None:
             return None
-        cells = self._named(self.shares.by(self.groups)).astype({"group": str})
+        cells = self._named(self.group_cells).astype({"group": str})
         return cells[["group", "topic", "reviews", *_SHARE_COLUMNS, "name"]]
 
     @cached_property
     def skipped(self) -> pd.DataFrame:
         """Every input row that yields no opinion, and why."""
-        silent = self.reviews.table.index.difference(self.corpus.reviews.index)
-        reasons = pd.Series("no opinion found", silent, self.reviews.skipped.dtype)
-        return (
-            pd.concat([self.reviews.skipped, reasons])
-            .sort_index()
-            .rename_axis("row")
-            .reset_index(name="reason")
-        )
+        return skipped_rows(self.reviews, self.corpus.reviews.index)
+
+    def summary(self) -> str:
+        """The topics with their top terms, and the changes, as text."""
+        return summary(self)
+
+    def report(self) -> str:
+        """The text of report.html."""
+        return report_page(self)
+
+    def plot_topics(self) -> "Figure":
+        """Every topic's opinions, and its positive share with the interval."""
+        return _figure(self.charts.topics())
+
+    def plot_trend(self, topic: int | None = None) -> "Figure":
+        """A topic's positive share and volume in each period; by default, those of all topics together."""
+        return _figure(self.charts.trend(topic))
+
+    def plot_changes(self) -> "Figure":
+        """Every topic in every period, with the changes marked."""
+        return _figure(self.charts.changes())
+
+    def plot_network(self, topic: int, sentiment: str | None = None) -> "Figure":
+        """A topic's aspect–opinion network, by default the negative one; its terms if the model has no pairs."""
+        default = "negative" if self.shares.has_sentiment else ""
+        return _figure(self.charts.words_of(topic, sentiment or default))
+
+    def plot_comparison(self, topic: int | None = None) -> "Figure":
+        """The values of the column `by` on one topic; by default, on all."""
+        return _figure(self.charts.comparison(topic))
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the tables, the report and the fitted model. Earlier results are replaced whole or not at all."""
+        with replacing_files(folder, ours=[f"{name}.csv" for name in _TABLES]) as staging:
+            for name in _TABLES:
+                if (table := getattr(self, name)) is not None:
+                    write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
+            (staging / "report.html").write_text(self.report(), encoding="utf-8")
+            self.model.save(staging / MODEL_FILE)
+
+    def __repr__(self) -> str:
+        return self.summary()
+
+    def _repr_html_(self) -> str:
+        return notebook_display(self)
+
+    # The rest is what the tables, the charts and the page are made from.
+
+    @property
+    def sentiments(self) -> tuple[str, ...]:
+        """The model's sentiments, or just "" if it has none."""
+        return tuple(self.model.posterior.labels.get("sentiment", [""]))
 
     @cached_property
     def shares(self) -> Shares:
-        return Shares(self.model.posterior, self.corpus, self.passages)
+        posterior = self.model.posterior
+        return Shares(
+            self.corpus, self.passages, posterior.draws["units"].to_numpy(), agreeing_chains(posterior)
+        )
 
     @cached_property
     def dated_cells(self) -> pd.DataFrame:
@@ -101,18 +158,24 @@ class Analysis:
         return categories_of(self.reviews.column(self.by).loc[self.corpus.reviews.index])
 
     @cached_property
+    def group_cells(self) -> pd.DataFrame | None:
+        return None if self.groups is None else self.shares.by(self.groups)
+
+    @cached_property
     def voices(self) -> Voices:
         return Voices(self.reviews, self.corpus, self.passages)
 
-    def summary(self) -> str:
-        return self.topics.to_string() + "\n" + self.changes.to_string()
-
-    def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the tables, the report and the fitted model. Earlier results are replaced all or not at all."""
-        with replacing_files(folder, ours=[f"{name}.csv" for name in _TABLES]) as staging:
-            for name in _TABLES:
-                if (table := getattr(self, name)) is not None:
-                    write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
+    @cached_property
+    def charts(self) -> Charts:
+        return Charts(
+            self, Wording(self.report_language or ("zh" if self.model.language.name == "chinese" else "en"))
+        )
 
     def _named(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=pd.array(self.model.names, dtype="str")[table["topic"].to_numpy()])
+
+
+def _figure(chart: Chart) -> "Figure":
+    from plotly.graph_objects import Figure
+
+    return Figure(chart).update_layout(template="none")

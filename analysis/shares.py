@@ -6,7 +6,6 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv
 
-from topicmood.inference import Posterior
 from topicmood.preprocessing.corpus import Corpus
 
 LEVEL = 0.9
@@ -19,50 +18,59 @@ class Shares:
     """Tallies of the labelled passages, by topic and by any division of the reviews.
 
     Every tally has a row for each cell that holds an opinion: `reviews`, `opinions`, `positive`, `negative`,
-    `complaining` (the reviews with a negative opinion), `positive_share`, its interval `low` to `high`, and
-    `evidence`, the number of independent, surely labelled opinions that would tell as much.
+    `praising` and `complaining` (the reviews with such an opinion), `positive_share`, its interval `low` to
+    `high`, and `evidence`, the number of independent, surely labelled opinions that would tell as much.
 
     Args:
-        agreeing: chain × topic, whether that chain found the same topic as the first. By default only the
-            first chain's draws are used.
+        units: The posterior's chain × draw × period × topic × sentiment counts; no last axis without sentiment.
+        agreeing: chain × topic, whether that chain found the same topic as the first.
     """
 
     def __init__(
-        self,
-        posterior: Posterior,
-        corpus: Corpus,
-        passages: pd.DataFrame,
-        agreeing: np.ndarray | None = None,
+        self, corpus: Corpus, passages: pd.DataFrame, units: np.ndarray, agreeing: np.ndarray
     ) -> None:
-        self.posterior, self.corpus = posterior, corpus
-        self.agreeing = np.ones((1, posterior.topics), bool) if agreeing is None else agreeing
+        self.corpus, self.passages, self._units, self.agreeing = corpus, passages, units, agreeing
+        self.has_sentiment, self.topic_count = "sentiment" in passages, units.shape[3]
         self.periods = corpus.reviews["period"].array
-        self.mentions = _mentions(corpus, passages, posterior.topics)
+        self.mentions = _mentions(corpus, passages, self.topic_count)
 
     @cached_property
     def topics(self) -> pd.DataFrame:
         cells = self._counted(np.zeros(len(self.corpus.reviews), int)).drop(columns="key")
-        if not self.posterior.has_sentiment:
+        if not self.has_sentiment:
             return _without_sentiment(cells)
         centre, variance = self._drawn(self._units.sum(2, keepdims=True))
         return self._with_intervals(cells, centre[0, cells["topic"]], variance[0, cells["topic"]])
 
     @cached_property
     def periodic(self) -> pd.DataFrame:
-        """By `period` too, with the undated reviews in a period of their own."""
+        """By `period` too, with the undated reviews in a period of their own.
+
+        `expected` and `expected_complaining` are `positive_share` and `complaining` by the draws.
+        """
         cells = self._by_period.copy()
         where = cells.pop("key").to_numpy(), cells["topic"].to_numpy()
         cells.insert(0, "period", pd.Categorical.from_codes(where[0], dtype=self.periods.dtype))
-        if not self.posterior.has_sentiment:
+        if not self.has_sentiment:
             return _without_sentiment(cells)
         centre, variance = self._drawn(self._units)
+        negative = self._mean(self._units[..., 1])
+        counted = np.bincount(where[1], cells["complaining"], self.topic_count)
+        cells["expected_complaining"] = (negative * counted / np.maximum(negative.sum(0), 1e-9))[where]
+        cells["expected"] = pd.Series(centre[where]).fillna(cells["positive"] / cells["opinions"])
         return self._with_intervals(cells, centre[where], variance[where])
+
+    @cached_property
+    def overall(self) -> "Shares":
+        """The same tallies with all topics as one, which every chain agrees on."""
+        passages = self.passages.filter(["row", "sentiment"]).assign(topic=np.int16(0))
+        return Shares(self.corpus, passages, self._units[:1].sum(3, keepdims=True), np.ones((1, 1), bool))
 
     def by(self, groups: pd.Categorical) -> pd.DataFrame:
         """By `group` too, given the group of each review in the corpus."""
         cells = self._counted(groups.codes)
         cells.insert(0, "group", pd.Categorical.from_codes(cells.pop("key"), dtype=groups.dtype))
-        if not self.posterior.has_sentiment:
+        if not self.has_sentiment:
             return _without_sentiment(cells)
         # The draws are not kept by group, so each group takes its part of the topic's doubt.
         whole = self.topics.set_index("topic").loc[cells["topic"]]
@@ -77,15 +85,12 @@ class Shares:
     def _by_period(self) -> pd.DataFrame:
         return self._counted(self.periods.codes)
 
-    @property
-    def _units(self) -> np.ndarray:
-        return self.posterior.draws["units"].to_numpy()[: len(self.agreeing)]
-
     def _counted(self, keys: np.ndarray) -> pd.DataFrame:
         mentions = self.mentions
         columns = mentions[["topic", "opinions", "positive", "negative"]].assign(
             key=keys[mentions["review"]],
             reviews=np.int32(1),
+            praising=mentions["positive"] > 0,
             complaining=mentions["negative"] > 0,
             squares=mentions["opinions"].astype(float) ** 2,
         )
@@ -94,7 +99,7 @@ class Shares:
     @cached_property
     def _likeness(self) -> np.ndarray:
         """For each topic, the correlation between two opinions of one review, around their period's share."""
-        shares = np.zeros((len(self.periods.categories), self.posterior.topics))
+        shares = np.zeros((len(self.periods.categories), self.topic_count))
         cells = self._by_period
         shares[cells["key"], cells["topic"]] = cells["positive"] / cells["opinions"]
         several = self.mentions[self.mentions["opinions"] > 1]
@@ -107,14 +112,16 @@ class Shares:
         usual = _USUAL_LIKENESS * _USUAL_LIKENESS_WEIGHT
         return np.clip((together + usual) / (at_most + _USUAL_LIKENESS_WEIGHT), 0, 1)
 
+    def _mean(self, values: np.ndarray) -> np.ndarray:
+        """From chain × draw × period × topic to period × topic, over the chains that agree on each topic."""
+        return np.einsum("cpt,ct->pt", values.mean(1, dtype=float), self.agreeing / self.agreeing.sum(0))
+
     def _drawn(self, units: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """The mean and variance over the draws of each period and topic's positive share."""
-        weights = self.agreeing / self.agreeing.sum(0) / units.shape[1]
         positive, total = units[..., 0], units.sum(-1)
-        size = np.einsum("cdpt,ct->pt", total, weights)
-        centre = np.einsum("cdpt,ct->pt", positive, weights) / np.maximum(size, 1e-9)
-        misses = (positive - centre.astype(np.float32) * total) ** 2
-        variance = np.einsum("cdpt,ct->pt", misses, weights) / np.maximum(size, 1) ** 2
+        size = self._mean(total)
+        centre = self._mean(positive) / np.maximum(size, 1e-9)
+        variance = self._mean((positive - centre.astype(np.float32) * total) ** 2) / np.maximum(size, 1) ** 2
         return np.where(size > 0, centre.clip(0, 1), np.nan), variance
 
     def _with_intervals(self, cells: pd.DataFrame, centre: np.ndarray, variance: np.ndarray) -> pd.DataFrame:

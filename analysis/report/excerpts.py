@@ -1,0 +1,85 @@
+"""The reviews that the page carries: all of them if they fit, or else an even sample."""
+
+import re
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from topicmood.analysis.findings import Voices
+from topicmood.analysis.report.style import numbers
+
+# A review is shown whole up to this many characters; a longer one in stretches around its opinions.
+_WHOLE, _STRETCH, _CONTEXT = 1_000, 300, 80
+_BYTES_AN_OPINION, _BYTES_A_TEXT = 22, 36
+# These take up to six bytes in a page's JSON.
+_ESCAPED = re.compile(r"""[<>&'"\\\x00-\x1f]""")
+
+
+def excerpts(voices: Voices, groups: pd.Categorical | None, budget: int) -> dict[str, Any]:
+    """Texts, newest first, and the opinions in them, as columns that take about `budget` bytes at most."""
+    chosen = _evenly(voices, budget // _BYTES_AN_OPINION)
+    said = voices.passages.filter(["row", "start", "end", "topic", "sentiment"]).iloc[chosen]
+    said = said.assign(review=voices.review_positions[chosen], period=voices.period_codes[chosen])
+    table = voices.reviews.table
+    length = table["text"].str.len().loc[said["row"]].to_numpy()
+    stretch = said["start"] // _STRETCH * _STRETCH
+    said["first"] = np.where(length <= _WHOLE, 0, np.maximum(stretch - _CONTEXT, 0))
+    said["last"] = np.where(length <= _WHOLE, length, np.minimum(stretch + _STRETCH + 2 * _CONTEXT, length))
+    said["text"] = said.groupby(["row", "first"], sort=False).ngroup()
+
+    new = ~said["text"].duplicated()
+    texts = said[new].set_index("text")
+    # Each review is fetched once, however many stretches it has.
+    whole = table["text"].loc[texts["row"].unique()].to_dict()
+    texts["words"] = [
+        ("…" if first else "") + whole[row][first:last] + ("…" if last < len(whole[row]) else "")
+        for row, first, last in texts[["row", "first", "last"]].to_numpy().tolist()
+    ]
+    costs = np.full(len(said), _BYTES_AN_OPINION)
+    costs[new] += [
+        _BYTES_A_TEXT + len(text.encode()) + 5 * len(_ESCAPED.findall(text))
+        for text in texts["words"].tolist()
+    ]
+    if groups is not None:
+        firsts = groups[texts["review"].to_numpy()]
+        costs[new] += np.where(
+            pd.Index(firsts.codes).duplicated(), 0, 3 * firsts.categories.str.len()[firsts.codes] + 3
+        )
+    said = said[costs.cumsum() <= budget]
+    texts = texts.head(said["text"].nunique()).join(table[["time", "rating"]], on="row")
+    texts = texts.sort_values(["time", "row", "first"], ascending=[False, True, True])
+    said = said.assign(text=texts.index.get_indexer(said["text"])).sort_values(["text", "start"])
+
+    shift = (said["first"] > 0) - said["first"]
+    # Only the groups of these texts are named, since a column may have a value for every review.
+    codes, names = (
+        ([], []) if groups is None else pd.factorize(np.asarray(groups[texts["review"].to_numpy()]))
+    )
+    return {
+        "groups": list(names),
+        "texts": {
+            "words": texts["words"].tolist(),
+            "row": texts["row"].tolist(),
+            "date": texts["time"].dt.strftime("%Y-%m-%d").fillna("").tolist(),
+            "stars": numbers(texts["rating"].round(1).fillna(0)),
+            "period": texts["period"].tolist(),
+            "group": numbers(codes),
+        },
+        "opinions": {
+            "text": said["text"].tolist(),
+            "start": (said["start"] + shift).tolist(),
+            "end": (np.minimum(said["end"], said["last"]) + shift).tolist(),
+            "topic": said["topic"].tolist(),
+            "sentiment": said["sentiment"].cat.codes.tolist() if "sentiment" in said else [0] * len(said),
+        },
+    }
+
+
+def _evenly(voices: Voices, most: int) -> np.ndarray:
+    """Passages in the order to keep them: one from every topic, period and sentiment, then a second, and so on."""
+    luck = np.random.default_rng(0).permutation(len(voices.corpus.reviews))
+    order = np.argsort(luck[voices.review_positions], kind="stable")
+    strata = voices.passages.filter(["topic", "sentiment"]).assign(period=voices.period_codes).iloc[order]
+    turn = strata.groupby(list(strata), observed=True).cumcount().to_numpy()
+    return order[np.argsort(turn, kind="stable")[:most]]

@@ -1,0 +1,202 @@
+"""Charts of volume and positive share across topics or groups."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from topicmood.analysis.report.style import (
+    COLOURS,
+    INK,
+    MUTED,
+    PALE,
+    PALETTE,
+    RULE,
+    Chart,
+    axis,
+    heading,
+    label,
+    layout,
+    name_axis,
+    numbers,
+    share_axis,
+)
+from topicmood.analysis.report.wording import Wording, percent
+
+#: A cell with fewer opinions is thin, and is drawn as such.
+THIN = 20
+
+_ROW_HEIGHT = 28
+_NARROW_NAME = 15
+# The heat maps' colours run this far to each side of a topic's own share.
+_WIDEST_GAP = 0.3
+
+
+def volumes(cells: pd.DataFrame) -> dict[str, pd.Series]:
+    """The cells' opinions by sentiment; under "" where the model has none."""
+    if cells["positive"].isna().all():
+        return {"": cells["opinions"]}
+    neutral = cells["opinions"] - cells["positive"] - cells["negative"]
+    sides = {"negative": cells["negative"], "neutral": neutral, "positive": cells["positive"]}
+    return {side: counts for side, counts in sides.items() if side != "neutral" or counts.any()}
+
+
+def ranking(cells: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, words: Wording) -> Chart:
+    """A row for each cell: its opinions as a bar, and beside it the positive share with its interval."""
+    rows, sides = list(range(len(cells))), volumes(cells)
+    titles = [label(name) for name in names]
+    data = [
+        {
+            "type": "bar",
+            "orientation": "h",
+            "name": words(side or "opinions"),
+            "x": numbers(counts),
+            "y": rows,
+            "width": 0.58,
+            "marker": {"color": COLOURS[side]},
+            "hovertext": titles,
+            "hovertemplate": "<b>%{hovertext}</b><br>" + words(side or "opinions") + " %{x:,}<extra></extra>",
+        }
+        for side, counts in sides.items()
+    ]
+    totals = [f"{count:,}" for count in cells["opinions"]]
+    data[-1] |= {"text": totals, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
+    data[-1]["textfont"] = {"size": 12, "color": MUTED}
+    key = "  ".join(
+        f'<span style="color:{COLOURS[side]}">■</span> {words(side or "opinions")}' for side in sides
+    )
+    most = float(cells["opinions"].max())
+    narrow = {
+        "yaxis.ticktext": [label(name, _NARROW_NAME) for name in names],
+        "yaxis.tickfont.size": 12,
+        "xaxis.range": [0, most * 1.7],
+    }
+    chart = layout(
+        _ROW_HEIGHT * len(cells) + 56,
+        narrow=narrow,
+        barmode="stack",
+        margin={"l": 4, "r": 40, "t": 26, "b": 26},
+        xaxis=axis(visible=False, range=[0, most * 1.2]),
+        yaxis=name_axis(names),
+        annotations=[heading(key, 0)],
+    )
+    if "" not in sides:
+        data += _share_marks(cells, titles, hollow, words)
+        chart["xaxis"]["domain"] = [0, 0.5]
+        chart["xaxis2"] = share_axis(domain=[0.54, 1], anchor="y")
+        chart["annotations"].append(heading(words("share_with_interval"), 0.555))
+        narrow |= {"xaxis2.dtick": 0.5, "annotations[0].text": words("opinions")}
+        narrow["annotations[1].text"] = words("share")
+    return {"data": data, "layout": chart}
+
+
+def _share_marks(cells: pd.DataFrame, titles: list[str], hollow: np.ndarray, words: Wording) -> list[Chart]:
+    share = cells["positive_share"]
+    place = {"type": "scatter", "xaxis": "x2", "y": list(range(len(cells))), "cliponaxis": False}
+    dots = {
+        "mode": "markers",
+        "x": numbers(share),
+        "error_x": {
+            "array": numbers(cells["high"] - share),
+            "arrayminus": numbers(share - cells["low"]),
+            "color": PALE,
+            "thickness": 5,
+            "width": 0,
+        },
+        "marker": {
+            "size": 7,
+            "color": np.where(hollow, "white", INK).tolist(),
+            "line": {"color": INK, "width": 1.3},
+        },
+        "hovertext": titles,
+        "customdata": numbers(cells[["positive_share", "low", "high", "opinions"]]),
+        "hovertemplate": "<b>%{hovertext}</b><br>" + share_hover(words),
+    }
+    figures = {"mode": "text", "x": [1.04] * len(cells), "text": [percent(each) for each in share]}
+    return [place | dots, place | figures | {"textposition": "middle right", "hoverinfo": "skip"}]
+
+
+def share_hover(words: Wording) -> str:
+    """For points whose customdata is the share, its interval and the opinions."""
+    share, low, high = (f"%{{customdata[{position}]:.0%}}" for position in range(3))
+    figures = words("share_figures", share=share, low=low, high=high)
+    return f"{figures}<br>{words('opinions')} %{{customdata[3]:,}}<extra></extra>"
+
+
+def heat_map(
+    cells: pd.DataFrame, across: str, columns: Sequence[str], topics: pd.DataFrame, words: Wording
+) -> Chart:
+    """Topics down, and `columns`, values of the column `across`, from left to right.
+
+    A cell's colour is its positive share against its topic's or, with no sentiment, its part of the column.
+    """
+    row = pd.Index(topics["topic"]).get_indexer(cells["topic"])
+    column = pd.Index(columns).get_indexer(cells[across].astype(str))
+    cells, row, column = cells[column >= 0], row[column >= 0], column[column >= 0]
+
+    def grid(values: pd.Series | pd.DataFrame) -> np.ndarray:
+        spread = np.full((len(topics), len(columns), *values.shape[1:]), np.nan)
+        spread[row, column] = values
+        return spread
+
+    opinions = grid(cells["opinions"])
+    tiles = {"type": "heatmap", "xgap": 2, "ygap": 2, "showscale": False, "hoverongaps": False}
+    if cells["positive_share"].isna().all():
+        parts = opinions / np.maximum(np.nansum(opinions, 0), 1)
+        tiles |= {"z": numbers(parts), "zmin": 0, "colorscale": [[0, "#f1f4f8"], [1, "#6f98c6"]]}
+        tiles["hovertemplate"] = words("part_of_opinions", part="%{z:.0%}") + "<extra></extra>"
+    else:
+        gaps = grid(cells["positive_share"]) - topics["positive_share"].to_numpy()[:, None]
+        tiles |= {
+            "z": numbers(np.where(opinions < THIN, 0, gaps)),
+            "zmin": -_WIDEST_GAP,
+            "zmax": _WIDEST_GAP,
+            "colorscale": [[0, PALETTE["worse"]], [0.5, "#f3f4f6"], [1, PALETTE["better"]]],
+            "customdata": numbers(grid(cells[["positive_share", "low", "high", "opinions"]])),
+            "hovertemplate": share_hover(words),
+        }
+    thin = (cells["opinions"] < THIN).to_numpy()
+    dots = {"type": "scatter", "mode": "markers", "x": column[thin].tolist(), "y": row[thin].tolist()}
+    names = topics["label"]
+    return {
+        "data": [tiles, dots | {"marker": {"size": 3, "color": PALE}, "hoverinfo": "skip"}],
+        "layout": layout(
+            24 * len(topics) + 44,
+            narrow={
+                "yaxis.ticktext": [label(name, _NARROW_NAME) for name in names],
+                "yaxis.tickfont.size": 12,
+            },
+            xaxis=axis(showgrid=False, range=[-0.5, len(columns) - 0.5], linecolor=RULE),
+            yaxis=name_axis(names),
+        ),
+    }
+
+
+def group_map(cells: pd.DataFrame, groups: Sequence[str], topics: pd.DataFrame, words: Wording) -> Chart:
+    """Every topic in every group, with its figure written in. Bold figures differ clearly from their topic's."""
+    chart = heat_map(cells, "group", groups, topics, words)
+    tiles = chart["data"][0]
+    tiles["hovertemplate"] = "<b>%{text}</b><br>" + tiles["hovertemplate"]
+    tiles["text"] = [[label(group) for group in groups]] * len(topics)
+
+    cells = cells.assign(part=cells["opinions"] / cells.groupby("group")["opinions"].transform("sum"))
+    cells = cells[cells["group"].isin(groups) & (cells["opinions"] >= THIN)]
+    usual = topics.loc[cells["topic"], "positive_share"].to_numpy()
+    apart = (cells["low"] > usual) | (cells["high"] < usual)
+    figures = cells["positive_share"].fillna(cells["part"]).map(percent)
+    chart["data"].append(
+        {
+            "type": "scatter",
+            "mode": "text",
+            "x": pd.Index(groups).get_indexer(cells["group"].astype(str)).tolist(),
+            "y": topics.index.get_indexer(cells["topic"]).tolist(),
+            "text": [f"<b>{each}</b>" if bold else each for each, bold in zip(figures, apart, strict=True)],
+            "textfont": {"size": 11, "color": np.where(apart, INK, MUTED).tolist()},
+            "hoverinfo": "skip",
+        }
+    )
+    names = [label(group, 22) for group in groups]
+    chart["layout"]["xaxis"] |= {"side": "top", "tickvals": list(range(len(groups))), "ticktext": names}
+    chart["layout"]["height"] += 50 if len(groups) > 6 else 0
+    chart["layout"]["margin"]["r"] = 30 if len(groups) > 6 else 8
+    return chart

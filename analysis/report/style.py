@@ -1,0 +1,84 @@
+"""What all charts share. A chart is a plain Plotly figure: a dict of `data` and `layout`."""
+
+import html
+from collections.abc import Iterable
+from typing import Any
+from unicodedata import east_asian_width
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+Chart = dict[str, Any]
+
+INK, MUTED, RULE, PALE = "#1d2733", "#5f6b7a", "#e3e7ec", "#b8c1cc"
+BLUE = "#35608f"
+# Teal and vermilion stay apart under the common kinds of colour blindness.
+COLOURS = {"positive": "#0f7f82", "negative": "#cf4a2b", "neutral": PALE, "": BLUE}
+SIDE_OF = {"better": "positive", "worse": "negative"}
+FONT = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "Noto Sans Thai", sans-serif'
+
+#: The page's CSS variables, and the ends of the heat maps' scale.
+PALETTE = {"ink": INK, "muted": MUTED, "rule": RULE, "pale": PALE, "blue": BLUE, "font": FONT}
+PALETTE |= {side: COLOURS[side] for side in SIDE_OF.values()} | {"worse": "#ea8468", "better": "#3fa9a9"}
+
+
+def layout(height: int, *, narrow: dict[str, Any] | None = None, **settings: Any) -> dict[str, Any]:
+    """A chart's layout. `narrow` holds what the page changes on a phone, as paths such as "xaxis.nticks"."""
+    return {
+        "height": height,
+        "font": {"family": FONT, "size": 13, "color": INK},
+        "margin": {"l": 4, "r": 8, "t": 8, "b": 4},
+        "paper_bgcolor": "white",
+        "plot_bgcolor": "white",
+        "hoverlabel": {"bgcolor": "white", "bordercolor": PALE, "font": {"color": INK}, "align": "left"},
+        "hovermode": "closest",
+        "showlegend": False,
+        "dragmode": False,
+        "meta": {"narrow": narrow or {}},
+    } | settings
+
+
+def axis(**settings: Any) -> dict[str, Any]:
+    plain = {"gridcolor": RULE, "zeroline": False, "automargin": True, "fixedrange": True}
+    return plain | {"tickfont": {"size": 12, "color": MUTED}} | settings
+
+
+def share_axis(**settings: Any) -> dict[str, Any]:
+    return axis(range=[-0.04, 1.04], tickformat=".0%", dtick=0.25, tickangle=0) | settings
+
+
+def name_axis(names: Iterable[str], width: int = 30, **settings: Any) -> dict[str, Any]:
+    """Names from top to bottom, by position, since two may read alike once shortened."""
+    labels = [label(name, width) for name in names]
+    ticks = {"tickvals": list(range(len(labels))), "ticktext": labels, "ticklabelstandoff": 8}
+    font = {"size": 13, "color": INK}
+    return axis(range=[len(labels) - 0.5, -0.5], showgrid=False, tickfont=font, **ticks) | settings
+
+
+def heading(text: str, x: float, y: float = 1, **settings: Any) -> dict[str, Any]:
+    """A small title over one panel of a chart."""
+    place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
+    return {"text": text, "showarrow": False, "font": {"size": 12, "color": MUTED}} | place | settings
+
+
+def label(text: str, width: int = 60) -> str:
+    """Users' text for a chart: shortened, a wide character counting double, and never read as markup."""
+    widths = np.cumsum([1 + (east_asian_width(character) in "WF") for character in text[: width + 1]])
+    if text and widths[-1] > width:
+        text = text[: np.searchsorted(widths, width - 1, "right")].rstrip(" /·") + "…"
+    return html.escape(text, quote=False)
+
+
+def numbers(values: ArrayLike) -> list[Any]:
+    """Short numbers for JSON, with None for NaN, which Plotly leaves as a gap."""
+    array = np.asarray(values, float).round(4)
+    short = array.astype(object)
+    whole = array == np.floor(array)
+    short[whole] = array[whole].astype(int)
+    short[np.isnan(array)] = None
+    return short.tolist()
+
+
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"

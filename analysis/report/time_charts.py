@@ -1,0 +1,200 @@
+"""Charts over calendar periods."""
+
+import numpy as np
+import pandas as pd
+
+from topicmood.analysis.report.share_charts import THIN, heat_map, share_hover, volumes
+from topicmood.analysis.report.style import (
+    BLUE,
+    COLOURS,
+    INK,
+    SIDE_OF,
+    Chart,
+    axis,
+    faded,
+    heading,
+    label,
+    layout,
+    numbers,
+    share_axis,
+)
+from topicmood.analysis.report.wording import Wording
+from topicmood.preprocessing.periods import calendar
+
+# The first or last period is partial when the dates leave out more of it than this.
+_MISSING_PART = 0.1
+
+
+def period_table(times: pd.Series, period: str) -> pd.DataFrame:
+    """Every period from the first date to the last, by label, and whether it is `partial`."""
+    labels = calendar(times, period)
+    if labels.empty:
+        return pd.DataFrame({"partial": []}, dtype=bool)
+    starts, ends = labels.index.start_time, labels.index.end_time.normalize() + pd.Timedelta(days=1)
+    first, last = times.min().normalize(), times.max().normalize() + pd.Timedelta(days=1)
+    covered = (ends.where(ends < last, last) - starts.where(starts > first, first)) / (ends - starts)
+    return pd.DataFrame({"partial": covered < 1 - _MISSING_PART}, index=labels.to_numpy())
+
+
+def trend(cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> Chart:
+    """One topic's positive share with its band, over its volume. A period with no opinion is a gap."""
+    cells = _on_calendar(cells, periods, words)
+    sides = volumes(cells)
+    hatching = {
+        "shape": np.where(cells["partial"], "/", "").tolist(),
+        "fillmode": "overlay",
+        "fgcolor": "white",
+    }
+    data = [
+        {
+            "type": "bar",
+            "name": words(side or "opinions"),
+            "y": numbers(counts),
+            "marker": {"color": COLOURS[side], "pattern": hatching | {"size": 6, "fgopacity": 0.8}},
+            "width": 0.72,
+            "hovertext": list(cells["title"]),
+            "hovertemplate": "<b>%{hovertext}</b><br>" + words(side or "opinions") + " %{y:,}<extra></extra>",
+        }
+        for side, counts in sides.items()
+    ]
+    chart = layout(
+        240,
+        narrow=_narrow_ticks(periods, 4),
+        barmode="stack",
+        margin={"l": 44, "r": 12, "t": 24, "b": 26},
+        xaxis=axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **_ticks(periods, 8)),
+        yaxis=axis(rangemode="tozero", nticks=4, tickformat=",~f"),
+        annotations=[heading(words("opinions"), 0)],
+    )
+    if "" not in sides:
+        data += [each | {"yaxis": "y2"} for each in _share_line(cells, words)]
+        data += [each | {"yaxis": "y2"} for each in _change_marks(changes, cells, words)]
+        chart |= {"height": 380, "yaxis2": share_axis(domain=[0.37, 1], anchor="x")}
+        chart["yaxis"]["domain"] = [0, 0.26]
+        chart["annotations"] = [heading(words("share_with_interval"), 0), heading(words("opinions"), 0, 0.26)]
+    return {"data": data, "layout": chart}
+
+
+def glimpse(
+    cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, name: str, words: Wording
+) -> Chart:
+    """The top of `trend`, small enough for the first screen."""
+    cells = _on_calendar(cells, periods, words)
+    chart = layout(
+        230 if len(changes) else 170,
+        margin={"l": 38, "r": 12, "t": 26, "b": 30},
+        xaxis=axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **_ticks(periods, 4)),
+        yaxis=share_axis(dtick=0.5),
+        annotations=[heading(f"{label(name, 26)} · {words('share')}", 0, xshift=-38)],
+    )
+    return {"data": _share_line(cells, words) + _change_marks(changes, cells, words), "layout": chart}
+
+
+def _on_calendar(cells: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> pd.DataFrame:
+    titles = [f"{name} · {words('partial')}" if part else name for name, part in periods["partial"].items()]
+    return periods.assign(title=titles).join(cells.set_index(cells["period"].astype(str)))
+
+
+def _share_line(cells: pd.DataFrame, words: Wording) -> list[Chart]:
+    thin = (cells["opinions"] < THIN).to_numpy()
+    band = {
+        "type": "bar",
+        "base": numbers(cells["low"].fillna(0)),
+        "y": numbers(cells["high"] - cells["low"]),
+        "width": 1,
+        "marker": {"color": BLUE, "opacity": numbers(np.where(thin, 0.07, 0.18)), "line": {"width": 0}},
+        "hoverinfo": "skip",
+    }
+    line = {
+        "type": "scatter",
+        "mode": "lines",
+        "y": numbers(cells["positive_share"].mask(thin)),
+        "line": {"color": BLUE, "width": 2},
+        "hoverinfo": "skip",
+    }
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "y": numbers(cells["positive_share"]),
+        "marker": {
+            "size": 6 if len(cells) <= 80 else 3,
+            "color": np.where(thin | cells["partial"], "white", BLUE).tolist(),
+            "line": {"color": BLUE, "width": 1.3},
+        },
+        "hovertext": [
+            f"{name} · {words('thin')}" if few else name
+            for name, few in zip(cells["title"], thin, strict=True)
+        ],
+        "customdata": numbers(cells[["positive_share", "low", "high", "opinions"]]),
+        "hovertemplate": "<b>%{hovertext}</b><br>" + share_hover(words),
+    }
+    return [band, line, dots]
+
+
+def _change_marks(changes: pd.DataFrame, cells: pd.DataFrame, words: Wording) -> list[Chart]:
+    """A triangle at each change, and for a lasting shift the levels before and after it."""
+    marks = []
+    for change in changes.itertuples():
+        since, start, until = cells.index.get_indexer([change.since, change.period, change.until]).tolist()
+        if until > start and change.measure == "positive_share":
+            marks.append(
+                {
+                    "type": "scatter",
+                    "mode": "lines",
+                    "x": [since - 0.5, start - 0.5, start - 0.5, until + 0.5],
+                    "y": numbers([change.before, change.before, change.after, change.after]),
+                    "line": {"color": faded(INK, 0.55), "width": 1, "dash": "dot"},
+                    "hoverinfo": "skip",
+                }
+            )
+    heights = cells["positive_share"].reindex(changes["period"]).fillna(0)
+    return [*marks, _triangles(changes, cells.index, heights, words)]
+
+
+def change_map(
+    cells: pd.DataFrame, changes: pd.DataFrame, topics: pd.DataFrame, periods: pd.DataFrame, words: Wording
+) -> Chart:
+    """Every topic in every period, with the changes marked."""
+    chart = heat_map(cells, "period", list(periods.index), topics, words)
+    rows = pd.Index(topics["topic"]).get_indexer(changes["topic"])
+    chart["data"].append(_triangles(changes, periods.index, rows, words))
+    tiles = chart["data"][0]
+    tiles["hovertemplate"] = "<b>%{text}</b><br>" + tiles["hovertemplate"]
+    tiles["text"] = [list(periods.index)] * len(topics)
+    if len(periods) > 80:
+        tiles["xgap"] = 0
+    chart["layout"]["xaxis"] |= _ticks(periods, 10)
+    chart["layout"]["meta"]["narrow"] |= _narrow_ticks(periods, 3)
+    return chart
+
+
+def _triangles(changes: pd.DataFrame, periods: pd.Index, heights: np.ndarray, words: Wording) -> Chart:
+    directions = changes["direction"]
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": periods.get_indexer(changes["period"]).tolist(),
+        "y": numbers(heights),
+        "cliponaxis": False,
+        "marker": {
+            "size": 15,
+            "symbol": ["triangle-up" if each == "better" else "triangle-down" for each in directions],
+            "color": [COLOURS[SIDE_OF[each]] for each in directions],
+            "line": {"color": "white", "width": 1.3},
+        },
+        "hovertext": [f"<b>{words.when(each)}</b><br>{words.change(each)}" for each in changes.itertuples()],
+        "hoverinfo": "text",
+    }
+
+
+def _narrow_ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
+    return {f"xaxis.{key}": value for key, value in _ticks(periods, most).items()}
+
+
+def _ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
+    """Steps that suit years of quarters and of months, so that ticks fall on the same season."""
+    needed = -(-len(periods) // most)
+    step = next((step for step in (1, 2, 4, 6, 8, 12) if step >= needed), needed)
+    first = (len(periods) - 1) % step // 2
+    positions = list(range(first, len(periods), step))
+    return {"tickvals": positions, "ticktext": list(periods.index[positions]), "tickangle": 0}

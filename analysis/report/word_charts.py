@@ -1,0 +1,118 @@
+"""Charts of what reviewers wrote."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from topicmood.analysis.report.style import (
+    COLOURS,
+    INK,
+    MUTED,
+    Chart,
+    axis,
+    faded,
+    label,
+    layout,
+    name_axis,
+    numbers,
+)
+from topicmood.analysis.report.wording import Wording
+
+_PAIRS, _UNNAMED_PAIRS, _TERMS = 15, 5, 12
+_HEIGHT = 340
+
+
+def network(pairs: pd.Series, sentiment: str, words: Wording) -> Chart:
+    """The commonest aspect–opinion pairs: aspects on the left, opinion words on the right, a line a pair.
+
+    Two columns, unlike a force layout, never put one label on another, at any width.
+    """
+    if pairs.empty:
+        return _nothing(words)
+    edges = pairs.rename("count").reset_index()
+    unnamed = edges["aspect"] == ""
+    # Opinions that name no aspect are often the most, and would crowd out those that say more.
+    room = max(_UNNAMED_PAIRS, _PAIRS - int((~unnamed).sum()))
+    edges = edges[~unnamed | (unnamed.cumsum() <= room)].head(_PAIRS)
+
+    aspects = edges.groupby("aspect")["count"].sum().sort_values(ascending=False, kind="stable")
+    aspects = aspects.sort_index(key=lambda names: names == "", kind="stable", sort_remaining=False)
+    edges["left"] = _heights(aspects.index)[edges["aspect"]].to_numpy()
+    heads = edges.groupby("head", sort=False)["count"].sum()
+    # Each opinion word sits near its aspects, so that few lines cross.
+    pull = (edges["left"] * edges["count"]).groupby(edges["head"], sort=False).sum() / heads
+    heads = heads[pull.round(6).sort_values(kind="stable").index]
+    edges["right"] = _heights(heads.index)[edges["head"]].to_numpy()
+
+    colour, most = COLOURS[sentiment], max(aspects.max(), heads.max())
+    along = np.linspace(0, 1, 9)
+    lines = [
+        {
+            "type": "scatter",
+            "mode": "lines",
+            "x": numbers(along),
+            "y": numbers(left + (right - left) * along**2 * (3 - 2 * along)),
+            "line": {
+                "shape": "spline",
+                "color": faded(colour, 0.3),
+                "width": round(1 + 10 * (count / edges["count"].max()) ** 0.75, 1),
+            },
+            "hovertext": f"{label(aspect)} {label(head)} × {count:,}",
+            "hoverinfo": "text",
+        }
+        for aspect, head, count, left, right in edges.itertuples(index=False)
+    ]
+    nodes = [
+        {
+            "type": "scatter",
+            "mode": "markers+text",
+            "x": [x] * len(counts),
+            "y": numbers(_heights(counts.index)),
+            "text": [label(word or words("no_aspect"), 16) for word in counts.index],
+            "textposition": position,
+            "cliponaxis": False,
+            "customdata": list(counts.index),
+            "marker": {
+                "size": numbers((7 + 12 * np.sqrt(counts / most)).round()),
+                "color": fill,
+                "opacity": 1,
+            },
+            "hovertext": [f"{label(word)} × {count:,}" for word, count in counts.items()],
+            "hoverinfo": "text",
+        }
+        for x, counts, position, fill in (
+            (0, aspects, "middle left", INK),
+            (1, heads, "middle right", colour),
+        )
+    ]
+    hidden = {"xaxis": axis(visible=False, range=[-0.05, 1.05]), "yaxis": axis(visible=False, range=[1, 0])}
+    margin = {"l": 112, "r": 112, "t": 4, "b": 4}
+    return {"data": lines + nodes, "layout": layout(_HEIGHT, margin=margin, **hidden)}
+
+
+def terms(counts: pd.Series, sentiment: str, words: Wording) -> Chart:
+    """A topic's commonest terms, for the models that have no pairs."""
+    counts = counts.nlargest(_TERMS)
+    if counts.empty:
+        return _nothing(words)
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": numbers(counts.round(1)),
+        "width": 0.58,
+        "marker": {"color": COLOURS[sentiment]},
+        "hovertemplate": "× %{x:,.0f}<extra></extra>",
+    }
+    rows = name_axis(counts.index, 20, range=[_TERMS - 0.5, -0.5])
+    return {"data": [bars], "layout": layout(_HEIGHT, xaxis=axis(nticks=5), yaxis=rows)}
+
+
+def _heights(names: Sequence[str]) -> pd.Series:
+    return pd.Series((np.arange(len(names)) + 0.5) / len(names), names)
+
+
+def _nothing(words: Wording) -> Chart:
+    note = {"text": words("none_found"), "showarrow": False, "font": {"color": MUTED}}
+    hidden = {"xaxis": axis(visible=False, range=[-1, 1]), "yaxis": axis(visible=False, range=[-1, 1])}
+    return {"data": [], "layout": layout(80, annotations=[note | {"x": 0, "y": 0}], **hidden)}
