@@ -40,7 +40,7 @@ class TextEstimator(BaseEstimator):
 
     def _language(self) -> Language:
         check_is_fitted(self)
-        return _load_language(self.language_, self.lexicon_)
+        return load_language(self.language_, self.lexicon_)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -50,7 +50,7 @@ class TextEstimator(BaseEstimator):
 
 
 @lru_cache(maxsize=4)
-def _load_language(name: str, lexicon: Lexicon) -> Language:
+def load_language(name: str, lexicon: Lexicon | None) -> Language:
     return language_class(name)(lexicon)
 
 
@@ -83,6 +83,11 @@ def encode_labels(samples: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndar
     if len(classes) < 2:
         raise InputError(f"There is only one class, {classes[0]}: training needs two labels or more.")
     return classes, codes
+
+
+def require_held_out(codes: np.ndarray) -> None:
+    if (np.bincount(codes) > 1).sum() < 2:
+        raise InputError("There are too few reviews: training needs two labels with two reviews each.")
 
 
 def stratified_order(codes: np.ndarray, random: np.random.RandomState) -> np.ndarray:

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 from topicmood.classifiers.base import Seed, TextEstimator, Texts, as_texts, encode_labels
 from topicmood.classifiers.branch import CLASSIFIERS, Branch
 from topicmood.classifiers.feature_sets import FEATURE_SETS, SETS, FeatureSets, split_sets
-from topicmood.classifiers.label_tree import Route, Tree, routes_to
+from topicmood.classifiers.label_tree import Tree, routes_to
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.lexicon import Lexicon
 
@@ -73,12 +73,12 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
 
     def predict(self, X: Texts) -> np.ndarray:
         """The label reached by taking the likeliest child at each fork."""
-        reached = self._walk(self.predict_forks(X))[0]
+        reached = self.walk(X)[0]
         return self.classes_[reached]
 
     def predict_proba(self, X: Texts) -> np.ndarray:
         """The product of the probabilities along each label's path."""
-        return self._walk(self.predict_forks(X))[1]
+        return self.walk(X)[1]
 
     def predict_path(self, X: Texts) -> list[tuple[str, ...]]:
         """The nodes passed on the way to each predicted label, with the label last."""
@@ -97,32 +97,9 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
             for fork, branch in self.branches_.items()
         }
 
-    def choices(self) -> pd.DataFrame:
-        """The feature sets and the classifier in use at each fork."""
-        check_is_fitted(self)
-        rows = [(fork, branch.features, branch.classifier) for fork, branch in self.branches_.items()]
-        return pd.DataFrame(rows, columns=["fork", "features", "classifier"]).set_index("fork")
-
-    def _steps(self, node: str) -> dict[int, str]:
-        """For each class below `node`, the child that leads to it."""
-        routes: Sequence[Route] = self.routes_
-        return {code: route[route.index(node) + 1] for code, route in enumerate(routes) if node in route[:-1]}
-
-    def _candidates(self) -> dict[str, tuple[Sequence[str], Sequence[str]]]:
-        """The feature sets and classifiers to try at each node where the training labels part ways."""
-        nodes = dict.fromkeys(node for route in self.routes_ for node in route[:-1])
-        for choice in (self.features, self.classifier):
-            if isinstance(choice, Mapping) and (unknown := choice.keys() - nodes.keys()):
-                raise InputError(f"No label is below {min(unknown)!r}: choose among {', '.join(nodes)}.")
-        candidates = {}
-        for fork in (node for node in nodes if len(set(self._steps(node).values())) > 1):
-            classifiers = _given(self.classifier, fork) or list(CLASSIFIERS)
-            if classifiers[0] not in CLASSIFIERS:
-                raise InputError(f"Unknown classifier {classifiers[0]!r}: give {', '.join(CLASSIFIERS)}.")
-            candidates[fork] = (_given(self.features, fork) or FEATURE_SETS, classifiers)
-        return dict(candidates)
-
-    def _walk(self, forks: Mapping[str, pd.DataFrame]) -> tuple[np.ndarray, np.ndarray]:
+    def walk(self, X: Texts) -> tuple[np.ndarray, np.ndarray]:
+        """In one pass: where in `classes_` each predicted label is, and `predict_proba`."""
+        forks = self.predict_forks(X)
         shape = (len(next(iter(forks.values()))), len(self.classes_))
         reached, probabilities = np.ones(shape, bool), np.ones(shape)
         for fork, children in forks.items():
@@ -131,6 +108,31 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
                 reached[:, code] &= taken == child
                 probabilities[:, code] *= children[child].to_numpy()
         return reached.argmax(axis=1), probabilities
+
+    def choices(self) -> pd.DataFrame:
+        """The feature sets and the classifier in use at each fork."""
+        check_is_fitted(self)
+        rows = [(fork, branch.features, branch.classifier) for fork, branch in self.branches_.items()]
+        return pd.DataFrame(rows, columns=["fork", "features", "classifier"]).set_index("fork")
+
+    def _steps(self, node: str) -> dict[int, str]:
+        """For each class below `node`, the child that leads to it."""
+        routes = self.routes_
+        return {code: route[route.index(node) + 1] for code, route in enumerate(routes) if node in route[:-1]}
+
+    def _candidates(self) -> dict[str, tuple[Sequence[str], Sequence[str]]]:
+        """The feature sets and classifiers to try at each node where the training labels part ways."""
+        nodes = dict.fromkeys(node for route in self.routes_ for node in route[:-1])
+        for choice in (self.features, self.classifier):
+            if isinstance(choice, Mapping) and (unknown := choice.keys() - nodes.keys()):
+                raise InputError(f"No label is below {min(unknown)!r}: choose among {', '.join(nodes)}.")
+        candidates: dict[str, tuple[Sequence[str], Sequence[str]]] = {}
+        for fork in (node for node in nodes if len(set(self._steps(node).values())) > 1):
+            classifiers = _given(self.classifier, fork) or list(CLASSIFIERS)
+            if classifiers[0] not in CLASSIFIERS:
+                raise InputError(f"Unknown classifier {classifiers[0]!r}: give {', '.join(CLASSIFIERS)}.")
+            candidates[fork] = (_given(self.features, fork) or FEATURE_SETS, classifiers)
+        return candidates
 
 
 def _given(choice: Choice, fork: str) -> list[str]:

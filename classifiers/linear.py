@@ -1,6 +1,7 @@
 """The linear models that the default method stacks. Each is fitted when made, to classes numbered from 0."""
 
 from collections.abc import Sequence
+from threading import Lock
 
 import numpy as np
 from scipy import sparse
@@ -11,9 +12,15 @@ from sklearn.svm import LinearSVC
 
 from topicmood.classifiers.base import one_against_rest
 
+# liblinear has one random generator for the whole process, and a cluster's workers have several threads.
+_LIBLINEAR = Lock()
 
-def _svm(C: float) -> LinearSVC:
-    return LinearSVC(C=C, tol=0.01, dual=True, random_state=0)
+
+def _fit_svm(
+    points: sparse.csr_matrix, y: np.ndarray, C: float, weights: np.ndarray | None = None
+) -> LinearSVC:
+    with _LIBLINEAR:
+        return LinearSVC(C=C, tol=0.01, dual=True, random_state=0).fit(points, y, weights)
 
 
 class TfidfSVM:
@@ -23,7 +30,7 @@ class TfidfSVM:
         self.weightings = [TfidfTransformer(sublinear_tf=True).fit(counts) for counts in blocks]
         for weighting, counts in zip(self.weightings, blocks, strict=True):
             weighting.idf_ = weighting.idf_ * (counts.getnnz(axis=0) > 0)  # as if outside the vocabulary
-        svm = _svm(0.5 / len(blocks)).fit(self._weigh(blocks), codes)
+        svm = _fit_svm(self._weigh(blocks), codes, 0.5 / len(blocks))
         self.weights, self.intercepts = svm.coef_.T.astype(np.float32, order="C"), svm.intercept_
 
     def _weigh(self, blocks: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
@@ -56,7 +63,7 @@ class NaiveBayesSVM:
         self.ratios, self.weights, self.intercepts = [], [], []
         for code in one_against_rest(codes.max() + 1):
             self.ratios.append(_log_ratios(present, codes == code))
-            svm = _svm(C).fit(_scale(present, self.ratios[-1]), codes == code, sample_weight=weights)
+            svm = _fit_svm(_scale(present, self.ratios[-1]), codes == code, C, weights)
             self.weights.append(svm.coef_[0].astype(np.float32))
             self.intercepts.append(float(svm.intercept_[0]))
 

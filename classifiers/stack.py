@@ -24,12 +24,12 @@ from topicmood.classifiers.base import (
     class_margins,
     encode_labels,
     fit_sharpness,
+    require_held_out,
     stratified_folds,
     tokens_of,
 )
 from topicmood.classifiers.linear import ClauseSVM, NaiveBayes, NaiveBayesSVM, TfidfSVM
 from topicmood.classifiers.ngrams import NGrams
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.lexicon import Lexicon
 
@@ -52,7 +52,8 @@ class _Reading(NamedTuple):
 
 def _read(text: str, language: Language) -> _Reading:
     clauses = [_plain(text[start:end]) for start, end in language.clauses(text)] or [""]
-    polarities = np.array([opinion.polarity for opinion in language.opinions(text)] or [0])
+    opinions = language.opinions(text) if language.lexicon != Lexicon() else []
+    polarities = np.array([opinion.polarity for opinion in opinions] or [0])
     praise, blame = polarities.clip(min=0).sum(), -polarities.clip(max=0).sum()
     plain = _plain(text)
     summary = [*np.log1p([len(plain), praise, blame]), (praise - blame) / (praise + blame + 2)]
@@ -128,8 +129,7 @@ class StackedClassifier(ClassifierMixin, TextEstimator):
     def fit(self, X: Texts, y: ArrayLike) -> Self:
         texts = as_texts(X)
         self.classes_, codes = encode_labels(texts, y)
-        if (np.bincount(codes) > 1).sum() < 2:
-            raise InputError("There are too few reviews: training needs two labels with two reviews each.")
+        require_held_out(codes)
         self._fit_language(texts)
         counts = self._fit_vocabularies(self._read(texts))
         random = check_random_state(self.random_state)

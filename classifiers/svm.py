@@ -22,7 +22,7 @@ Matrix = np.ndarray | sparse.csr_matrix
 
 
 class KernelSVM(ClassifierMixin, BaseEstimator):
-    """scikit-learn's SVC, each class against the rest. Past 5,000 rows, the mean of SVMs on stratified shards.
+    """scikit-learn's SVC, each class against the rest. Past 5,000 rows, the mean of SVMs on equal shards.
 
     Args:
         kernel: "rbf", "linear", "poly" for (γ⟨x, y⟩ + 1)^degree, or "sigmoid" for tanh(γ⟨x, y⟩).
@@ -69,6 +69,8 @@ class KernelSVM(ClassifierMixin, BaseEstimator):
         """The decision function, with a column for each class even where there are two."""
         check_is_fitted(self)
         points = validate_data(self, X, accept_sparse="csr", dtype=np.float64, reset=False)
+        if sparse.issparse(self.support_vectors_):  # SciPy would follow a saved file's indices unchecked.
+            self.support_vectors_.check_format()
         batches = gen_batches(points.shape[0], SHARD**2 // len(self.dual_coef_))
         sums = [self._kernel(points[rows], self.support_vectors_) @ self.dual_coef_ for rows in batches]
         return class_margins(np.vstack(sums) + self.intercept_)
