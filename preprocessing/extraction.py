@@ -147,20 +147,19 @@ class RuleLanguage(Language):
             last += 1
         tokens = thought[extent.start : extent.stop]
         negated = {other.head for other in cues if other.negated}
-        words = [self._denied(thought[at].word) if at in negated else thought[at].word for at in extent]
+        words = {at: self._denied(thought[at].word) if at in negated else thought[at].word for at in extent}
+        # Nouns would teach the model that a subject is good or bad in itself, and outvote the judging word.
+        mood = (words[at] for at in extent if at == cue.head or thought[at].tag != Tag.NOUN)
         return Opinion(
             start=tokens[0].start,
             end=tokens[-1].end,
             aspect=self._aspect(text, thought, extent, cue),
             opinion=text[thought[first].start : thought[last].end],
-            head=words[cue.head - extent.start],
+            head=words[cue.head],
             polarity=cue.polarity,
             subject=self._subject(tokens),
-            mood=self._mood(words, tokens, [words[c.head - extent.start] for c in cues]),
+            mood=tuple(dict.fromkeys(mood)),
         )
-
-    def _mood(self, words: list[str], tokens: list[Token], heads: list[str]) -> tuple[str, ...]:
-        return tuple(words)
 
     def _remark(self, text: str, tokens: list[Token]) -> list[Opinion]:
         """A review with no judging word is one opinion of unknown polarity: its other words may tell."""
@@ -174,7 +173,7 @@ class RuleLanguage(Language):
         if not contents:
             return []
         head = next((token for token in contents if token.tag in (Tag.VERB, Tag.ADJECTIVE)), contents[-1])
-        mood = self._mood([token.word for token in tokens], tokens, [])
+        mood = tuple(dict.fromkeys(token.word for token in tokens))
         written = text[head.start : head.end]
         return [
             Opinion(tokens[0].start, tokens[-1].end, "", written, head.word, 0, self._subject(tokens), mood)

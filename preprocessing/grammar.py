@@ -111,4 +111,5 @@ def read_grammar(folder: Path) -> Grammar:
     tags |= dict.fromkeys(classes["degree"] | classes["excess"], Tag.ADVERB)
     tags |= dict.fromkeys(classes["negations"], Tag.NEGATION)
     leaning |= _EMOJI.positive | _EMOJI.negative
-    return Grammar(**data["settings"], **classes, leaning=leaning, implied=implied, themes=themes, tags=tags)
+    settings = data["settings"] | classes
+    return Grammar(**settings, leaning=leaning, implied=implied, themes=themes, tags=tags)

@@ -55,7 +55,8 @@ def _mend(slip: re.Match[str]) -> str:
 
 def _respell(run: str) -> tuple[str, list[int]]:
     """The run with its slips mended, and the offset in the run of each letter and of the end."""
-    letters, starts, done = "", [], 0
+    starts: list[int] = []
+    letters, done = "", 0
     for slip in _SLIP.finditer(run):
         mended = _mend(slip)
         letters += run[done : slip.start()] + mended
