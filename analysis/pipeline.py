@@ -92,7 +92,7 @@ def analyze(
         checkpoints=None if out is None else Path(out, "checkpoints"),
     )
     passages = label_passages(posterior, corpus)
-    names, checks = topic_names(posterior, passages), predictive_checks(posterior, corpus, seed)
+    names, checks = topic_names(posterior, corpus, passages), predictive_checks(posterior, corpus, seed)
     fitted = FittedModel(posterior, language, period, names, None, checks, min_count)
     analysis = Analysis(reviews, corpus, fitted, passages, by, report_language)
     if out is not None:

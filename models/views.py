@@ -88,6 +88,6 @@ class Sentences(View):
 
 
 class Opinions(View):
-    """Opinions. Bags: "term" hints at the topic and "mood" at the sentiment. Covariate: "polarity"."""
+    """Bags: "term" and "theme" hint at the topic, "mood" at the sentiment. Covariate: "polarity"."""
 
     unit = "opinions"

@@ -23,6 +23,8 @@ RATINGS = ("1", "2", "3", "4", "5", UNKNOWN)
 _REVIEWS_A_SHARD = 2_000
 # Below this many reviews, a symbol seen once is too large a part of the evidence to drop.
 _SMALL_CORPUS = 1_000
+# An opinion has one or two terms, and even a term seen once tells its theme.
+_SMALL_CORPUS_OF_OPINIONS = 20_000
 
 
 class Shard(NamedTuple):
@@ -51,11 +53,12 @@ def build_corpus(
 
     Args:
         period: "week", "month", "quarter" or "year"; by default, what suits the dates.
-        min_count: Rarer symbols are dropped. By default 2, or 1 for pairs and for under 1,000 reviews.
+        min_count: Rarer symbols are dropped. By default 2, or 1 for pairs and for small corpora.
         run: Spreads the shards over processes, as `topicmood.inference.parallel.run_tasks` does.
     """
     if min_count is None:
-        min_count = 1 if unit == "pairs" or len(reviews) < _SMALL_CORPUS else 2
+        small = _SMALL_CORPUS_OF_OPINIONS if unit == "opinions" else _SMALL_CORPUS
+        min_count = 1 if unit == "pairs" or len(reviews) < small else 2
     if min_count < 1:
         raise InputError(f"--min-count must be at least 1, not {min_count}.")
     table = reviews.table

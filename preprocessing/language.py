@@ -42,6 +42,7 @@ class Opinion(NamedTuple):
         polarity: What the lexicon and grammar say, after negation: ±2 sure, ±1 leaning, 0 unknown.
         subject: Terms that hint at the topic. Generic praise and blame are left out.
         mood: Terms that hint at the sentiment.
+        theme: The broad subject that the language's word lists give it, such as price; empty if none.
     """
 
     start: int
@@ -52,6 +53,7 @@ class Opinion(NamedTuple):
     polarity: int
     subject: tuple[str, ...]
     mood: tuple[str, ...]
+    theme: str = ""
 
 
 class Language(ABC):

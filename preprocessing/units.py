@@ -75,7 +75,9 @@ class Cutter:
 
     def opinions(self, text: str) -> Iterator[Passage]:
         for found in self.language.opinions(text):
-            unit = Unit(found.start, found.end, (found.subject, found.mood))
+            unit = Unit(
+                found.start, found.end, (found.subject, found.mood, (found.theme,) if found.theme else ())
+            )
             yield Passage(
                 found.start, found.end, found.aspect, found.opinion, found.head, found.polarity, [unit]
             )
@@ -124,7 +126,7 @@ UNITS = {
     "words": UnitKind(Cutter.words, ("term",)),
     "pairs": UnitKind(Cutter.pairs, ("term",)),
     "sentences": UnitKind(Cutter.sentences, ("term",)),
-    "opinions": UnitKind(Cutter.opinions, ("term", "mood")),
+    "opinions": UnitKind(Cutter.opinions, ("term", "mood", "theme")),
 }
 
 

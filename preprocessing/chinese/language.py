@@ -8,7 +8,7 @@ from itertools import accumulate
 from topicmood.preprocessing.chinese.phrases import REACH, Parser, Phrase
 from topicmood.preprocessing.chinese.roles import TAGS
 from topicmood.preprocessing.chinese.segmenter import normalize
-from topicmood.preprocessing.chinese.terms import mood_terms, subject_terms
+from topicmood.preprocessing.chinese.terms import terms
 from topicmood.preprocessing.chinese.vocabulary import Clause, Vocabulary
 from topicmood.preprocessing.chinese.word_lists import GRAMMAR, NEGATIVE, POSITIVE
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
@@ -99,8 +99,7 @@ class Chinese(Language):
                     text[offsets[phrase.opinion.start] : offsets[phrase.opinion.stop]],
                     head,
                     phrase.polarity,
-                    subject_terms(clause, phrase, span, aspect_words),
-                    mood_terms(head, phrase),
+                    *terms(clause, phrase, span, aspect_words, head),
                 )
             )
         return clause.roles, opinions

@@ -9,11 +9,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from topicmood.preprocessing.chinese.vocabulary import Clause, Vocabulary
-from topicmood.preprocessing.chinese.word_lists import ASPECTS, GRAMMAR, NEGATIVE, POSITIVE, SCALES
+from topicmood.preprocessing.chinese.word_lists import ASPECTS, GRAMMAR, NEGATIVE, POSITIVE, SCALES, UNDECIDED
 
 #: How many words a rule looks back.
 REACH = 10
 NOWHERE = range(0)
+FICKLE = GRAMMAR["fickle"]
 
 # A clause is a run of wishes, doubts and plain statements. A degree word asserts something, and ends a doubt.
 STATEMENT = re.compile(r"W[^T]{0,14}|Q(?:[^TDN]|N(?![F]?[DX])){0,7}|[^TWQ]+")
@@ -124,7 +125,7 @@ class Parser:
         if amount and (noun in SCALES["costs"] or polarities.get(noun) == blame):
             return sign * amount * blame, "cost"
         if polarity := polarities.get(word):
-            return 2 * sign * polarity, ""
+            return sign * polarity * (1 if word in FICKLE else 2), ""
         if "X" in modifiers and not negated:
             return blame, "excess"
         if "不够" in self.words[at - len(modifiers) : at]:
@@ -144,9 +145,8 @@ class Parser:
 
     def _same_subject(self, aspect: range, head: str) -> bool:
         """Whether a judgement shares the aspect before it: 价格便宜实惠, not 价格便宜好吃."""
-        return bool(aspect) and ASPECTS.get(self.words[aspect[-1]], "") == (
-            POSITIVE.get(head) or NEGATIVE.get(head)
-        )
+        subject = POSITIVE.get(head) or NEGATIVE.get(head)
+        return bool(aspect) and subject in (UNDECIDED, ASPECTS.get(self.words[aspect[-1]], ""))
 
     def _wish(self, start: int, end: int) -> Iterator[Phrase]:
         """To wish for more is to find it lacking: 要是再便宜点就好了. Other wishes judge nothing."""

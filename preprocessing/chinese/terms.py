@@ -1,19 +1,34 @@
-"""The terms that the topic model sees of a judgement."""
+"""What the topic model sees of a judgement."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from topicmood.preprocessing.chinese.phrases import Phrase
 from topicmood.preprocessing.chinese.vocabulary import Clause
-from topicmood.preprocessing.chinese.word_lists import ASPECTS, GENERAL, NEGATIVE, POSITIVE
+from topicmood.preprocessing.chinese.word_lists import ASPECTS, GENERAL, NEGATIVE, POSITIVE, UNDECIDED
 
-SUBJECTS = POSITIVE | NEGATIVE | ASPECTS
-
-
-def subject_terms(clause: Clause, phrase: Phrase, span: range, aspect: list[str]) -> tuple[str, ...]:
-    """The aspect's words, the judging word unless it fits any subject, and their broad subject."""
-    words = [*aspect, phrase.head]
-    telling = [word for word in words if SUBJECTS.get(word) != GENERAL]
-    broad = next((SUBJECTS[word] for word in telling if word in SUBJECTS), None if telling else GENERAL)
-    return (*telling, f"[{broad}]") if broad else tuple(telling)
+THEMES = {word: theme for word, theme in (POSITIVE | NEGATIVE | ASPECTS).items() if theme != UNDECIDED}
 
 
-def mood_terms(head: str, phrase: Phrase) -> tuple[str, ...]:
-    return (head, f"[{phrase.cue}]") if phrase.cue else (head,)
+class Terms(NamedTuple):
+    """The fields of an `Opinion` that the model reads."""
+
+    subject: tuple[str, ...]
+    mood: tuple[str, ...]
+    theme: str
+
+
+def terms(clause: Clause, phrase: Phrase, span: range, aspect: list[str], head: str) -> Terms:
+    """`aspect` is the aspect's words, and `head` the judging word with its negation."""
+    words, roles = clause
+    beside = [words[at] for at in span if roles[at] in "NP" and at not in phrase.aspect]
+    # The last noun names the aspect: 包装质量 is about quality.
+    subject = _specific([*reversed(aspect), phrase.head, *beside])
+    theme = next((THEMES[word] for word in subject if word in THEMES), "" if subject else GENERAL)
+    # One symbol, and only where the lexicon is unsure. With more, the sentiment labels drift into topics.
+    mood = () if abs(phrase.polarity) == 2 else (f"{aspect[-1]}·{head}" if aspect else head,)
+    return Terms(subject or (phrase.head,), mood, theme)
+
+
+def _specific(words: Iterable[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(word for word in words if THEMES.get(word) != GENERAL))

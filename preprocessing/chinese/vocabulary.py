@@ -72,6 +72,10 @@ class Vocabulary:
         if word in self._roles:
             return self._roles[word]
         flag = self._segmenter.flags.get(word)
+        if len(word) == 1 and (
+            flag in ("nr", "ng", "nz", "ns", "j") or (word.isascii() and not word.isdigit())
+        ):
+            return "x"  # A piece of a name.
         if flag is None:
             return "m" if word[0].isdigit() else "n" if word.isalnum() else "x"
         return {"vn": "n", "an": "n", "zg": "x"}.get(flag) or JIEBA_ROLES.get(flag[0], "x")

@@ -28,5 +28,7 @@ ASPECTS = _headings(_sections("aspects"))
 
 #: The subject of words that fit any subject.
 GENERAL = "总体"
+#: The heading of words whose subject differs from product to product.
+UNDECIDED = "未定"
 #: The subject of the people who use a product.
 PEOPLE = "人群"
