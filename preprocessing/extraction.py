@@ -62,11 +62,8 @@ class RuleLanguage(Language):
             length = min(self._longest.get(words[at], 1), len(words) - at)
             while length > 1 and words[at : at + length] not in self._phrases:
                 length -= 1
-            yield (
-                self._phrases.get(words[at : at + length], words[at]),
-                pieces[at][1],
-                pieces[at + length - 1][2],
-            )
+            word = self._phrases.get(words[at : at + length], words[at])
+            yield word, pieces[at][1], pieces[at + length - 1][2]
             at += length
 
     def opinions(self, text: str) -> Sequence[Opinion]:
