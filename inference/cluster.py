@@ -29,8 +29,15 @@ def connected(scheduler: str) -> Iterator["Client"]:
         raise InputError(
             "--scheduler needs Dask; install topicmood with its extra, topicmood[cluster]."
         ) from None
+
+    class Impatient(Client):
+        """Dask's own timeout leaves out the handshake, so a port that stays silent would hang it."""
+
+        def start(self, **options: Any) -> None:
+            super().start(callback_timeout=2 * SECONDS_TO_CONNECT, **options)
+
     try:
-        client = Client(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
+        client = Impatient(scheduler, timeout=SECONDS_TO_CONNECT, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(
             f"No Dask scheduler answers at {scheduler}; give the address that `dask scheduler` prints, "
@@ -122,7 +129,10 @@ def _held_by_workers(client: "Client", job: bytes) -> Iterator[str]:
     for plugin in client.run_on_scheduler(left_by_killed_clients):
         unregister(plugin)
     try:
-        client.register_plugin(Holder(job), name=name)
+        try:
+            client.register_plugin(Holder(job), name=name)
+        except OSError:  # A worker died just then.
+            client.register_plugin(Holder(job), name=name)
         yield name
     finally:
         unregister(name)

@@ -3,10 +3,12 @@
 import json
 import os
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cache
 from importlib.metadata import version
 from itertools import product
+from numbers import Integral
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -79,7 +81,11 @@ def run_grid(
     tried = {name: _listed(values) for name, values in (settings or {}).items()}
     choices = [dict(zip(tried, values, strict=True)) for values in product(*tried.values())]
     bound = [get_model(model, **choice) for model, choice in product(_listed(models), choices)]
-    cells = [_Cell(*cell) for cell in product(bound, _listed(topics), _listed(seeds))]
+    cells = [_Cell(*cell) for cell in product(bound, _whole(topics, "topics", 1), _whole(seeds, "seeds", 0))]
+    if not cells:
+        raise InputError("The grid has no cell: models, topics, seeds and each setting need a value.")
+    if taken := {"model", "topics", "seed", *tried} & set(measures or ()):
+        raise InputError(f"The table already has a column {taken.pop()!r}; give the measure another name.")
     plan = _Plan({}, {}, measures or {}, {"engine": engine, "device": device, "chains": chains})
     for unit in {cell.model.unit for cell in cells}:
         corpus = source if isinstance(source, Corpus) else load_corpus(source, unit)
@@ -90,7 +96,10 @@ def run_grid(
             plan.fitted[unit], plan.held_out[unit] = _split(corpus, held_out)
 
     files = _files(Path(folder), plan, cells) if folder is not None else []
-    rows = {number: json.loads(file.read_bytes()) for number, file in enumerate(files) if file.exists()}
+    rows = {}
+    for number, file in enumerate(files):
+        with suppress(FileNotFoundError, ValueError):
+            rows[number] = json.loads(file.read_bytes())
     missing = [number for number in range(len(cells)) if number not in rows]
 
     def keep(position: int, row: dict[str, float]) -> None:
@@ -118,6 +127,13 @@ def _listed(values: Any) -> list[Any]:
     return (
         list(values) if isinstance(values, Iterable) and not isinstance(values, str | Mapping) else [values]
     )
+
+
+def _whole(values: Any, name: str, least: int) -> list[int]:
+    numbers = _listed(values)
+    if not all(isinstance(number, Integral) and int(number) >= least for number in numbers):
+        raise InputError(f"The grid's {name} must be whole numbers of {least} or more, not {values!r}.")
+    return list(map(int, numbers))
 
 
 def _split(corpus: Corpus, share: float) -> tuple[Corpus, Corpus]:
@@ -154,9 +170,7 @@ def _files(folder: Path, plan: _Plan, cells: list[_Cell]) -> list[Path]:
         key: digest((model, corpora[model.unit], read_wiring(model, plan.fitted[model.unit], count)))
         for key, (model, count, _) in distinct.items()
     }
-    return [
-        folder / f"{digest((common, fits[id(model), count], int(seed)))}.json" for model, count, seed in cells
-    ]
+    return [folder / f"{digest((common, fits[id(model), count], seed))}.json" for model, count, seed in cells]
 
 
 @cache
@@ -164,6 +178,8 @@ def _own_version() -> str:
     """The sources themselves, since a checkout changes without a new version number."""
     root = Path(__file__).parents[1]
     sources = [
-        file.read_bytes() for name in ("models", "inference") for file in sorted(root.glob(f"{name}/**/*.py"))
+        file.read_bytes()
+        for name in ("preprocessing", "models", "inference", "analysis")
+        for file in sorted(root.glob(f"{name}/**/*.py"))
     ]
     return digest((sources, [version(name) for name in ("numpy", "torch", "pyro-ppl")]))

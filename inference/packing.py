@@ -1,5 +1,6 @@
 """The user's own code, which no worker has installed and no version number describes."""
 
+import pickle
 import sys
 import sysconfig
 import threading
@@ -21,7 +22,8 @@ def pack(value: object) -> bytes:
     """Pickles a value for a worker, together with the user's own functions and modules that it needs."""
     with _registry:
         registered = cloudpickle.list_registry_pickle_by_value()
-        own = [sys.modules[name] for name in list(sys.modules) if name not in registered and _is_own(name)]
+        names = [name for name in list(sys.modules) if name not in registered and _is_own(name)]
+        own = [sys.modules[name] for name in names if not _is_installed(name.partition(".")[0])]
         for module in own:
             cloudpickle.register_pickle_by_value(module)
         try:
@@ -54,12 +56,21 @@ def _is_own_file(name: str, file: str) -> bool:
         or "dist-packages" in file
         or file.startswith(sysconfig.get_path("stdlib"))
         or package in ("topicmood", "torch")
-        or any(distributions(name=package))
     )
+
+
+@cache
+def _is_installed(package: str) -> bool:
+    """An editable install is expected on the workers too, since it may be a whole library."""
+    return any(distributions(name=package))
 
 
 def _is_own_code(value: FunctionType | type) -> bool:
     return value.__module__ == "__main__" or value.__module__ not in sys.modules or _is_own(value.__module__)
+
+
+def _is_machinery(name: str) -> bool:
+    return name.startswith(("__", "_abc_"))
 
 
 def _names(code: CodeType) -> Iterator[str]:
@@ -70,6 +81,9 @@ def _names(code: CodeType) -> Iterator[str]:
 
 
 class _Hasher(NumpyHasher):
+    # joblib sorts a dict, and here its order may matter.
+    _batch_setitems = pickle._Pickler._batch_setitems  # type: ignore[attr-defined]
+
     def __init__(self) -> None:
         super().__init__("sha1")
         self.seen: set[object] = set()
@@ -81,15 +95,18 @@ class _Hasher(NumpyHasher):
     def _essence(self, value: Any) -> list[Any] | None:
         if isinstance(value, torch.Tensor):
             return ["tensor", value.numpy(force=True)]
+        if isinstance(value, frozenset):
+            return ["frozen", set(value)]
         if isinstance(value, CodeType):
             return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
         if isinstance(value, ModuleType):
             own = _is_own(value.__name__)
             return [value.__name__, Path(str(value.__file__)).read_bytes() if own else b""]
-        if isinstance(value, staticmethod | classmethod | property):
-            return [value.fget if isinstance(value, property) else value.__func__]
+        if isinstance(value, property):
+            return [value.fget]
         if not isinstance(value, FunctionType | type):
-            return None
+            # A static method, or a function behind a cache or a compiler.
+            return [value.__wrapped__] if "__wrapped__" in dir(value) else None
         if not _is_own_code(value) and "<" not in value.__qualname__:
             return None
         if value in self.seen:
@@ -97,7 +114,10 @@ class _Hasher(NumpyHasher):
         self.seen.add(value)
         if isinstance(value, type):
             members = vars(value).items()
-            return [value.__bases__, {k: v for k, v in members if k[0] != "_" or isinstance(v, FunctionType)}]
+            return [
+                value.__bases__,
+                {k: v for k, v in members if isinstance(v, FunctionType) or not _is_machinery(k)},
+            ]
         used = {name: value.__globals__[name] for name in _names(value.__code__) if name in value.__globals__}
         closure = [cell.cell_contents for cell in value.__closure__ or ()]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, closure, used]
