@@ -1,5 +1,6 @@
 """Engines that fit any program of the family, and what they return."""
 
+from topicmood.inference.checking import SamplerCheck, check_sampler
 from topicmood.inference.fitting import fit
 from topicmood.inference.gibbs import Gibbs
 from topicmood.inference.posterior import Posterior
@@ -10,6 +11,8 @@ __all__ = [
     "FamilyError",
     "Gibbs",
     "Posterior",
+    "SamplerCheck",
+    "check_sampler",
     "fit",
     "held_out_perplexity",
     "label_passages",

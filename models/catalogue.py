@@ -3,8 +3,11 @@
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from numbers import Real
 from pathlib import Path
 from typing import Any
+
+from torch import Tensor
 
 from topicmood.models.asum import asum
 from topicmood.models.jst import jst
@@ -69,6 +72,10 @@ def get_model(model: "str | Program | Model", **settings: Any) -> Model:
     except TypeError as error:
         known = ", ".join(parameter.name for parameter in parameters[2:]) or "none"
         raise InputError(f"The model {name} does not fit its settings ({error}); it has: {known}.") from error
+    for setting, value in settings.items():
+        wanted = getattr(signature.parameters.get(setting), "annotation", None)
+        if wanted in (float, float | None) and not isinstance(value, Real | Tensor | wanted):
+            raise InputError(f"The setting {setting} of {name} must be a number, not {value!r}.")
     return Model(name, program, view, settings)
 
 

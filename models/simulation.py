@@ -62,7 +62,7 @@ def simulate(
             corpus = replace(corpus, bags={**corpus.bags, name: bags})
         else:
             corpus = _with_covariate(corpus, name, values)
-    sites = [site for site in tracer.trace.nodes.values() if site["type"] == "sample"]
+    sites: list[Any] = [site for site in tracer.trace.nodes.values() if site["type"] == "sample"]
     truth = {
         site["name"]: site["value"].detach().numpy()
         for site in sites

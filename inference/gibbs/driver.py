@@ -7,14 +7,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from joblib import cpu_count
 
 from topicmood.inference.alignment import Symmetry
 from topicmood.inference.gibbs.chain import Chain
 from topicmood.inference.gibbs.checkpoints import Checkpoint
 from topicmood.inference.gibbs.planning import lay_out
 from topicmood.inference.gibbs.start import starting_cells
-from topicmood.inference.parallel import run_tasks
+from topicmood.inference.parallel import cores, run_tasks
 from topicmood.inference.probing import FamilyError
 from topicmood.inference.progress import progress_bar
 from topicmood.inference.runs import Request, Run, drawn_counts, drawn_factors
@@ -70,7 +69,7 @@ class Gibbs:
         job, stopped = _Job(self, request), threading.Event()
         with (
             progress_bar(request.progress, "Sampling", len(seeds) * self.sweeps, "sweep") as bar,
-            ThreadPoolExecutor(self.threads or cpu_count()) as pool,
+            ThreadPoolExecutor(self.threads or cores()) as pool,
         ):
 
             def advance(sweeps: int) -> None:

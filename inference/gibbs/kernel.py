@@ -135,7 +135,10 @@ def _propose(
         unit = first + slot
         weights = one_term(plan, priors, counts, unit, cells[unit], entry) * reciprocal
         store(scratch.lines, slot, weights * first_terms(plan, priors, counts, unit, cells[unit], entry))
+    # A review's own lines are new to the cache. Fetching one term a batch, in rotation, finds most in time.
+    ahead, term = min(ahead + uint64(3 * BATCH), uint64(len(cells) - BATCH)), first // uint64(BATCH) % entry
     for slot in slots:
+        prefetch(counts, plan.lines[ahead + slot, term], plan.width)
         choose, scratch.trials[slot] = _uniforms(key, first + slot)
         scratch.proposals[slot] = pick(load(scratch.lines, slot, plan.width), choose)
 

@@ -10,6 +10,8 @@ from topicmood.inference.wiring import Factor, Wiring
 from topicmood.preprocessing.corpus import Bags, Corpus
 
 _LARGEST_COUNT = 2**31 - 1
+# Past this share of clashes, proposing batches is wasted work.
+_MOST_CLASHES = 2 / 3
 
 
 def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
@@ -49,9 +51,10 @@ def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
             classes.append(factor.classes(of_rows=True))
     by_unit = np.stack(columns, 1, dtype=np.uint32, casting="unsafe")
 
-    clashes = np.concatenate(
-        [clashing(by_unit[first:last, :-1]) for first, last in ranges if in_batches] or [[]]
-    )
+    clashes = np.empty(0, bool)
+    if in_batches:
+        found = np.concatenate([clashing(by_unit[first:last, :-1]) for first, last in ranges])
+        clashes = found if found.mean() < _MOST_CLASHES else clashes
     unit_weights = np.full(len(corpus), lines.scale, np.int32)
     if weighted := wiring.unit_weights:
         unit_weights = _weights(weighted, lines.scale)[observed[weighted.table].symbols[order]]
@@ -64,7 +67,7 @@ def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
         classes=class_matrix,
         distinct=np.array([each.max() == wiring.cells - 1 for each in classes]),
         unit_weights=unit_weights,
-        clashes=clashes if in_batches and clashes.mean() < 2 / 3 else np.empty(0, bool),
+        clashes=clashes,
         offsets=np.array(offsets, np.uint64).reshape(len(bags), len(corpus) + 1),
         contents=np.concatenate(contents),
         prior_of=lines.prior_of,

@@ -36,7 +36,7 @@ def starting_cells(wiring: Wiring, corpus: Corpus, random: np.random.Generator) 
 
     swayed = np.flatnonzero(sum(np.diff(present.indptr) for present, _ in preferences))
     for units in np.array_split(swayed, len(swayed) * wiring.cells // _ENTRIES_A_CHUNK + 1):
-        lift = sum(present[units] @ lines for present, lines in preferences)
+        lift = np.sum([present[units] @ lines for present, lines in preferences], axis=0)
         best = lift.max(1, keepdims=True, initial=-np.inf)
         if (impossible := units[best[:, 0] < _FORBIDDEN / 2]).size:
             row = corpus.reviews.index[corpus.units["review"].iloc[impossible[0]]]

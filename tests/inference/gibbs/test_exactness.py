@@ -1,0 +1,190 @@
+"""The sampler against the posterior that each Pyro program gives by enumeration."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyro
+import pytest
+import torch
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.special import softmax
+
+from topicmood import InputError
+from topicmood.inference import Gibbs, check_sampler, checking, fit
+from topicmood.inference.checking import all_states, goodness_of_fit, run_from
+from topicmood.inference.enumeration import exact_log_joint
+from topicmood.inference.gibbs import kernel, planning
+from topicmood.inference.gibbs.chain import Chain
+from topicmood.inference.gibbs.planning import lay_out
+from topicmood.inference.probing import read_wiring
+from topicmood.models import PROGRAMS, Bag, Row, Sentences, Table, Words, get_model
+from topicmood.preprocessing.corpus import Bags
+from topicmood.preprocessing.plain import blank_corpus, corpus_of_words
+
+# Equal frequencies make every W-LDA weight 1.
+EVEN = corpus_of_words([["a", "b", "a"], ["c", "b", "c"]])
+ALARM = 1e-4
+
+
+def exact_posterior(model, corpus, topics):
+    wiring = read_wiring(model, corpus, topics)
+    return wiring, exact_log_joint(model, corpus, topics, all_states(wiring, len(corpus)))
+
+
+def with_terms(corpus, bags):
+    terms = corpus.bags["term"]
+    lengths, symbols = np.array([len(bag) for bag in bags]), np.concatenate(bags)
+    return replace(corpus, bags={"term": Bags.of(lengths, symbols, terms.vocabulary, terms.polarity)})
+
+
+@pytest.mark.parametrize("name", PROGRAMS)
+def test_every_model_keeps_its_exact_posterior(name):
+    check = check_sampler(name, EVEN if name == "wlda" else None, chains=3000)
+    assert check.passed, check
+    assert check.moved > 0.2
+
+
+GENTLE = {
+    "tsem": {"gamma": 0.3},
+    "tsem-n": {"gamma": 0.3},
+    "jst": {"alpha": 0.3, "beta": 0.5, "gamma": 0.4},
+    "asum": {"beta": 0.3, "seed_beta": 0.8},
+    "lda": {"alpha": 0.3, "beta": 0.2},
+    "wlda": {"alpha": 0.3, "beta": 0.2},
+}
+
+
+@pytest.mark.parametrize("name", GENTLE)
+def test_chains_reach_the_exact_posterior_from_one_state(name):
+    model = get_model(name, **GENTLE[name])
+    corpus = blank_corpus(model.unit, reviews=2, length=2, terms=4, lexicon=1, periods=2)
+    bags = [[0, 2, 2], [2, 3], [1, 3], [3]] if name == "asum" else [[0], [2], [2], [1]]
+    corpus = EVEN if "lda" in name else with_terms(corpus, bags)
+    wiring, log_joint = exact_posterior(model, corpus, 2)
+    ends = run_from(lay_out(wiring, corpus), np.full(3000, log_joint.argmax()), seed=1, sweeps=100)
+    assert goodness_of_fit(ends, softmax(log_joint)) > ALARM
+
+
+def switching(corpus: Words, topics: int):
+    """Like LDA, with a table between the first and the last, and entries that several cells share."""
+    theta = pyro.sample("theta", Table(0.4, corpus.size("review"), topics))
+    places = pyro.sample("places", Table(torch.tensor([0.3, 0.9])[:, None], topics, corpus.size("place")))
+    phi = pyro.sample("phi", Table(0.5, topics, corpus.size("term")))
+    with corpus.plate() as unit:
+        topic = pyro.sample("topic", Row(theta, unit["review"]))
+        pyro.sample("place", Row(places, topic), obs=unit["place"])
+        pyro.sample("term", Bag(phi, topic), obs=unit["term"])
+
+
+def batched_lda():
+    """Nine units: one batch with two clashes, and one left over."""
+    corpus = corpus_of_words([["a", "b"], ["c"], ["d"], ["a"], ["e"], ["f"], ["g", "c"]])
+    return get_model("lda", alpha=0.3, beta=0.15), corpus
+
+
+def test_batches_drawn_by_rejection_are_exact():
+    model, corpus = batched_lda()
+    wiring, log_joint = exact_posterior(model, corpus, 2)
+    layout = lay_out(wiring, corpus)
+    assert layout.plan.clashes.sum() == 2
+    assert goodness_of_fit(run_from(layout, np.zeros(8000, int), 1, 30), softmax(log_joint)) > ALARM
+
+
+def test_batches_are_exact_where_cells_share_counts():
+    # Four cells and eight units are too many states to list, so compare with the path for single units.
+    model = get_model("jst", alpha=0.3, beta=0.5, gamma=0.4)
+    corpus = blank_corpus("words", reviews=10, length=3, terms=40, lexicon=10)
+    layout = lay_out(read_wiring(model, corpus, 2), corpus)
+    assert 0 < layout.plan.clashes.sum() < 12
+    means, errors = [], []
+    for plan in (layout.plan, layout.plan._replace(clashes=np.empty(0, bool))):
+        chain = Chain(replace(layout, plan=plan), np.zeros(len(corpus), np.uint16), seed=len(means))
+        joints = [chain.sweep(number, times=20) or chain.log_joint() for number in range(1500)]
+        means.append(np.mean(joints))
+        errors.append(np.var(joints) / len(joints))
+    assert abs(means[0] - means[1]) < 4 * np.sqrt(sum(errors))
+
+
+@pytest.mark.parametrize("topics", [17, 40])
+def test_lines_of_several_vectors_are_exact(topics):
+    def skewed(corpus: Words, topics: int):
+        theta = pyro.sample("theta", Table(torch.linspace(0.01, 0.3, topics), corpus.size("review"), topics))
+        phi = pyro.sample("phi", Table(0.2, topics, corpus.size("term")))
+        with corpus.plate() as unit:
+            topic = pyro.sample("topic", Row(theta, unit["review"]))
+            pyro.sample("term", Bag(phi, topic), obs=unit["term"])
+
+    assert check_sampler(skewed, corpus_of_words([["a", "b"]]), topics, chains=4000).passed
+
+
+def test_a_covariate_can_be_observed():
+    assert check_sampler(switching, columns={"place": 2}, chains=3000).passed
+
+
+def bags_alone(corpus: Sentences, topics: int):
+    theta = pyro.sample("theta", Table(1.0, topics))
+    phi = pyro.sample("phi", Table(torch.tensor([0.5, 0.505])[:, None], topics, corpus.size("term")))
+    with corpus.plate() as unit:
+        topic = pyro.sample("topic", Row(theta))
+        pyro.sample("term", Bag(phi, topic), obs=unit["term"])
+
+
+def test_empty_repeating_and_very_long_bags_are_exact():
+    corpus = blank_corpus("sentences", reviews=1, length=4, terms=300)
+    corpus = with_terms(corpus, [[], [1, 1, 1, 2], list(range(300)), [1, 2]])
+    check = check_sampler(bags_alone, corpus, chains=4000)
+    assert check.passed, check
+    assert check.moved > 0.5
+
+
+def test_a_wrong_prior_is_caught(monkeypatch):
+    def doubled(wiring, corpus):
+        layout = planning.lay_out(wiring, corpus)
+        layout.priors[layout.places["phi"].entry_priors] *= 2
+        return layout
+
+    monkeypatch.setattr(checking, "lay_out", doubled)
+    assert not check_sampler(get_model("lda", **GENTLE["lda"]), EVEN, chains=3000).passed
+
+
+@pytest.mark.parametrize("name", ["tsem", "jst", "asum", "lda"])
+def test_a_wrong_count_is_caught(name, monkeypatch):
+    right = kernel.count
+
+    def one_too_many(plan, counts, cells):
+        right(plan, counts, cells)
+        counts[plan.lines[0, -1], 0] += 1
+
+    monkeypatch.setattr(kernel, "count", one_too_many)
+    assert not check_sampler(get_model(name, **GENTLE[name]), chains=3000).passed
+
+
+def test_the_check_refuses_what_it_cannot_judge():
+    with pytest.raises(InputError, match="states"):
+        check_sampler("lda", blank_corpus("words", reviews=5, length=5, terms=3))
+    with pytest.raises(InputError, match="weight"):
+        check_sampler("wlda", corpus_of_words([["a", "a", "a", "b", "c"]]))
+
+
+@settings(max_examples=25)
+@given(st.sampled_from(["tsem", "jst", "asum", "lda"]), st.integers(1, 5), st.integers(0, 10_000))
+def test_counts_and_log_joint_follow_the_cells(name, topics, seed):
+    model = get_model(name)
+    corpus = blank_corpus(model.unit, reviews=9, length=3, terms=30, periods=9, seed=seed)
+    wiring = read_wiring(model, corpus, topics)
+    layout = lay_out(wiring, corpus)
+    chain = Chain(layout, np.zeros(len(corpus), np.uint16), seed)
+    chain.sweep(0, heat=2.0)
+    chain.sweep(1, times=3)
+    assert (chain.counts == Chain(layout, chain.cells, 0).counts).all()
+    cells = chain.cells[np.argsort(layout.order)][None]
+    latents = {name: wiring.values(name)[cells] for name in wiring.latents}
+    assert chain.log_joint() == pytest.approx(exact_log_joint(model, corpus, topics, latents)[0], rel=1e-6)
+
+
+def test_the_draws_of_a_fit_have_the_exact_mean_log_joint():
+    model, corpus = batched_lda()
+    _, log_joint = exact_posterior(model, corpus, 2)
+    draws = fit(model, corpus, 2, engine=Gibbs(warmup=20, draws=400, thin=8), chains=2).draws.objective.values
+    assert abs(draws.mean() - softmax(log_joint) @ log_joint) < 4 * draws.std() / np.sqrt(draws.size)
