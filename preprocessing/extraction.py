@@ -84,7 +84,7 @@ class RuleLanguage(Language):
 
     def _themed(self, opinion: Opinion) -> Opinion:
         if not opinion.subject:  # Bare praise and blame get a topic of their own, and leave the others sharp.
-            return opinion._replace(subject=(opinion.head,), theme="general")
+            return opinion._replace(subject=(opinion.head,), theme=self.grammar.general)
         themes = self.grammar.themes
         return opinion._replace(theme=next((themes[term] for term in opinion.subject if term in themes), ""))
 

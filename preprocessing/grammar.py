@@ -23,6 +23,7 @@ class Grammar:
         good: The plainest word of praise. Rules that judge without a lexicon word (too small, does not
             connect) take their sign from its polarity, so that all polarity flows from the lexicon.
         negation: Written before a denied word in an opinion's head and mood terms.
+        general: The theme of praise and blame that have no subject.
         excess_side: Where a word of `excess` stands: -1 before its adjective, 1 after it.
         denied_words: How many words with content a negation reaches over, looking for a judging word.
         negations: Reverse the judging word that follows; with none, they make a complaint.
@@ -49,6 +50,7 @@ class Grammar:
 
     good: str = ""
     negation: str = "not"
+    general: str = "general"
     excess_side: int = -1
     denied_words: int = 1
     negations: frozenset[str] = frozenset()

@@ -21,6 +21,14 @@ _NEGATIONS = (
     "pas jamais nicht kein keine nie nunca não non niet geen inte ikke не нет "
     "không chẳng tidak tak bukan لا ليس"
 )
+# The commonest function words of widely used languages, which would otherwise head every topic.
+_FUNCTION_WORDS = (
+    "the a an is are was it i to of and in for this that very "
+    "le la les un une des du de est et je il très pour avec ce qui que en mais "
+    "el los las una es y muy pero por para del con se o os um uma é e muito com do da di che è molto per "
+    "der die das ein eine ist und ich sehr mit zu aber auch het een и в на что это очень но я с "
+    "yang dan ini sangat dengan saya là và rất của 的 了 是 很 也 我 ที่ มาก ครับ ค่ะ は が を に の で です ます"
+)
 
 
 class Tokenised(RuleLanguage):
@@ -31,6 +39,7 @@ class Tokenised(RuleLanguage):
     sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?:[^\S\r\n]|[{_PAUSES}])++{_CLAUSE})*+")
     separator = " "
     grammar = Grammar(negation="¬", negations=frozenset(_NEGATIONS.split()))
+    stop_words = frozenset(_FUNCTION_WORDS.split())
 
     @classmethod
     def bundled_lexicon(cls) -> Lexicon:

@@ -28,3 +28,7 @@ def test_only_opinions_need_a_lexicon():
     assert [token.word for token in Tokenised().tokens("Très  BON 3,5")] == ["très", "bon", "3,5"]
     with pytest.raises(InputError, match="lexicon"):
         Tokenised().opinions("très bon")
+
+
+def test_subjects_leave_out_function_words():
+    assert Tokenised(LEXICON).opinions("le café est très bon")[0].subject == ("café",)
