@@ -2,21 +2,28 @@
 
 import os
 from collections.abc import Mapping
+from dataclasses import replace
+from numbers import Integral
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.naming import topic_names
-from topicmood.analysis.result import Analysis
+from topicmood.analysis.report.wording import Wording
+from topicmood.analysis.result import RESULT_FILES, Analysis
 from topicmood.inference import Gibbs, fit, label_passages
+from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
-from topicmood.inference.fitting import Engine
+from topicmood.inference.fitting import MOST_TOPICS, Engine
 from topicmood.inference.parallel import text_runner
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.building import build_corpus
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
-from topicmood.preprocessing.loading import WordList, language_for, usable_reviews
+from topicmood.preprocessing.loading import WordList, language_for, usable_reviews, word_list
+from topicmood.preprocessing.output import check_destination
 from topicmood.preprocessing.periods import suitable_period
 from topicmood.preprocessing.reading import Source
 
@@ -58,13 +65,22 @@ def analyze(
         reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
     """
     model = get_model(model, **(settings or {}))
+    if topics != "auto" and not isinstance(topics, Integral):
+        raise InputError(f"--topics must be a whole number or auto, not {topics!r}.")
     if sweeps is not None:
         if engine not in (None, "gibbs"):
             raise InputError("--sweeps is a setting of --engine gibbs.")
         engine = Gibbs.lasting(sweeps)
+    Wording(report_language or "en")
+    if out is not None:
+        check_destination(out, RESULT_FILES, source)
     reviews = usable_reviews(source, **reading)
     if by is not None:
         reviews.column(by)
+    if not isinstance(language, Language):
+        # A seed word works only if the segmenter leaves it whole.
+        seeds = (model.settings.get("seeds") or {}).values()
+        dictionary = [*word_list(dictionary), *np.hstack(list(seeds)).tolist()] if seeds else dictionary
     language = language_for(
         reviews,
         language,
@@ -77,8 +93,15 @@ def analyze(
     run = text_runner(scheduler, progress)
     corpus = build_corpus(reviews, language, model.unit, period=period, min_count=min_count, run=run)
 
-    if topics == "auto":
-        topics = 20
+    choice = None
+    if isinstance(topics, str):
+        topics, choice = choose_topics(
+            model, corpus, engine=engine, device=device, seed=seed, progress=progress
+        )
+    elif 0 < len(corpus) < topics <= MOST_TOPICS:
+        topics = max(len(corpus), len(model.settings.get("seeds") or ()))
+        note = f"Fitted {topics} topics, since there are only {len(corpus)} {corpus.unit}."
+        reviews = replace(reviews, notes=(*reviews.notes, note))
     posterior = fit(
         model,
         corpus,
@@ -89,11 +112,11 @@ def analyze(
         seed=seed,
         progress=progress,
         scheduler=scheduler,
-        checkpoints=None if out is None else Path(out, "checkpoints"),
+        checkpoints=None if out is None else Path(out, ".checkpoints"),
     )
     passages = label_passages(posterior, corpus)
     names, checks = topic_names(posterior, corpus, passages), predictive_checks(posterior, corpus, seed)
-    fitted = FittedModel(posterior, language, period, names, None, checks, min_count)
+    fitted = FittedModel(posterior, language, period, names, choice, checks, min_count)
     analysis = Analysis(reviews, corpus, fitted, passages, by, report_language)
     if out is not None:
         analysis.save(out)

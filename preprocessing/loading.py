@@ -45,10 +45,10 @@ def language_for(
             )
         return language
     kind = language_class(language or recognise(reviews.table["clean"].array))
-    own = Lexicon(frozenset(_words(positive)), frozenset(_words(negative)))
+    own = Lexicon(frozenset(word_list(positive)), frozenset(word_list(negative)))
     if replace_lexicon and not (own.positive and own.negative):
         raise InputError("--replace-lexicon needs both --positive and --negative.")
-    return kind(own if replace_lexicon else kind.bundled_lexicon() | own, _words(dictionary))
+    return kind(own if replace_lexicon else kind.bundled_lexicon() | own, word_list(dictionary))
 
 
 def load_corpus(
@@ -65,5 +65,5 @@ def load_corpus(
     return build_corpus(reviews, language_for(reviews, language), unit, period=period, min_count=min_count)
 
 
-def _words(words: WordList) -> list[str]:
+def word_list(words: WordList) -> list[str]:
     return read_words(words) if isinstance(words, str | os.PathLike) else list(words)

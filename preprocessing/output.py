@@ -46,6 +46,16 @@ def _inert(text: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
     return pc.replace_substring_regex(text, r"^([=+\-@\t\r])", r"'\1", max_replacements=1)
 
 
+def check_destination(folder: str | os.PathLike[str], names: Iterable[str], source: object) -> None:
+    """Refuse, before any long work, a folder that is unwritable or whose results would replace an input."""
+    results = {Path(folder, name).resolve() for name in names}
+    for each in source if isinstance(source, list | tuple) else [source]:
+        if isinstance(each, str | os.PathLike) and Path(each).resolve() in results:
+            raise InputError(f"The results would replace the input {each}; choose another --out.")
+    with suppress(GeneratorExit), replacing_files(folder):
+        raise GeneratorExit  # Abandoning the block removes any folder that it made.
+
+
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
     """Yields a path to write; it takes the place of `path` only when the block completes."""

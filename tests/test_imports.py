@@ -1,0 +1,62 @@
+"""Imports run one way, and the command starts without the heavy libraries."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+MAY_IMPORT = {
+    "preprocessing": [],
+    "models": ["preprocessing"],
+    "inference": ["preprocessing", "models"],
+    "classifiers": ["preprocessing", "models", "inference"],
+    "analysis": ["preprocessing", "models", "inference"],
+}
+
+
+def imported(folder):
+    """Every dotted name that the folder's files import."""
+    names = set()
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                names.update(alias.name for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                assert node.level == 0, f"{path} has a relative import"
+                names.update(f"{node.module}.{alias.name}" for alias in node.names)
+    assert names
+    return names
+
+
+@pytest.mark.parametrize("folder", MAY_IMPORT)
+def test_a_folder_imports_only_those_below_it(folder):
+    ours = {name.partition(".")[2].split(".")[0] for name in imported(folder) if name.startswith("topicmood")}
+    assert ours <= {folder, *MAY_IMPORT[folder]}
+
+
+def test_preprocessing_needs_no_torch():
+    assert not {name.split(".")[0] for name in imported("preprocessing")} & {"torch", "pyro"}
+
+
+def test_inference_imports_no_model():
+    programs = ("tsem", "jst", "asum", "lda", "wlda", "PROGRAMS")
+    assert not [
+        name for name in imported("inference") if any(p.startswith(programs) for p in name.split("."))
+    ]
+
+
+def test_experiments_use_public_names():
+    assert not [name for name in imported("experiments") if name.startswith("topicmood") and "._" in name]
+
+
+def test_help_loads_no_heavy_library():
+    script = (
+        "import sys; from topicmood.cli.main import main;"
+        "main(['-h'], standalone_mode=False); print(*sys.modules)"
+    )
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "click" in loaded
+    assert not {"numpy", "pandas", "torch", "numba", "sklearn", "jieba"} & set(loaded)
