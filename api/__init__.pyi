@@ -25,6 +25,7 @@ from .inference import Gibbs as Gibbs
 from .inference import Posterior as Posterior
 from .inference import fit as fit
 from .inference.grid import run_grid as run_grid
+from .inference.parallel import run_tasks as run_tasks
 from .inference.parallel import use_cluster as use_cluster
 from .preprocessing.errors import InputError as InputError
 from .preprocessing.loading import load_corpus as load_corpus

@@ -222,6 +222,15 @@ def test_a_grid_equals_the_local_one_though_a_worker_is_killed(cluster, reviews,
     assert len(list((tmp_path / "cells").iterdir())) == len(local) == 8
 
 
+def test_an_experiment_s_own_modules_travel(cluster, tmp_path, monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "experiments")
+    from tsem_pairs import main
+
+    for name, options in {"here": [], "there": ["--scheduler", cluster.address]}.items():
+        main(["--quick", "--seeds", "1", "--out", str(tmp_path / name), *options], standalone_mode=False)
+    assert (tmp_path / "here/tsem_pairs.csv").read_bytes() == (tmp_path / "there/tsem_pairs.csv").read_bytes()
+
+
 def test_a_worker_with_another_version_is_named(running, monkeypatch):
     if not running.workers:
         running.add_worker()

@@ -1,0 +1,91 @@
+"""The TSEM paper's Table 4 and Figures 10 and 11: the top pairs of two topics, and their networks.
+
+python experiments/tsem_pairs.py DATA/milk.txt
+"""
+
+from itertools import product
+from pathlib import Path
+
+import click
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+from results import experiment, write_results
+from tsem_shared import QUICK_SWEEPS, TOPICS, engine_of, reviews_at, sampling_options, term_table
+
+from topicmood import fit, load_corpus, run_tasks
+from topicmood.analysis.report.style import FONT
+from topicmood.analysis.report.word_charts import network
+from topicmood.analysis.report.wording import Wording
+from topicmood.models import get_model
+from topicmood.preprocessing.units import PAIR_MARK
+
+UNITS = {model: get_model(model).unit for model in ("tsem", "tsem-plus")}
+#: The paper's two topics: a sentiment, and what the aspects in its Table 4 look like in Chinese.
+SUBJECTS = {
+    "crowd": ("positive", "孩|宝宝|宝贝|娃|儿子|女儿|闺女|小朋友|家人|家里|全家|老人|妈|爸|弟|妹|哥|姐"),
+    "package": ("negative", "包装|箱|盒"),
+}
+PAIRS = 15
+
+
+@experiment()
+@sampling_options(sweeps=2000)
+def main(
+    data: Path | None,
+    out: Path,
+    seed: int,
+    quick: bool,
+    scheduler: str | None,
+    engine: str,
+    device: str,
+    seeds: int,
+    sweeps: int,
+) -> None:
+    """The likeliest pairs about who drinks it and about the package, under TSEM and TSEM+."""
+    sweeps = QUICK_SWEEPS if quick else sweeps
+    corpora = {unit: load_corpus(reviews_at(data), unit, period="quarter") for unit in UNITS.values()}
+    shared = (corpora, {"engine": engine_of(engine, sweeps), "device": device})
+    cells = list(product(UNITS, range(seed, seed + seeds)))
+    table = pd.concat(
+        run_tasks(top_pairs, cells, shared, scheduler=scheduler, device=device, progress="Fitting")
+    )
+    click.echo(table.groupby(["model", "subject", "seed"])["on_subject"].sum().unstack().to_string())
+    used = {"topics": TOPICS, "sweeps": sweeps, "subjects": SUBJECTS}
+    write_results(out, "tsem_pairs", table, figure(table[table["seed"] == seed]), used)
+
+
+def top_pairs(shared: tuple, cell: tuple[str, int]) -> pd.DataFrame:
+    """A subject's topic is the one with the most pairs on that subject, under its sentiment."""
+    (corpora, options), (model, seed) = shared, cell
+    corpus = corpora[UNITS[model]]
+    counts = term_table(fit(model, corpus, TOPICS, chains=1, seed=seed, **options), corpus)
+    pairs = (
+        counts.index.to_series().str.split(PAIR_MARK, n=1, expand=True).set_axis(["aspect", "head"], axis=1)
+    )
+    tables = []
+    for subject, (side, aspects) in SUBJECTS.items():
+        on_subject = pairs["aspect"].str.contains(aspects)
+        topic = counts.loc[on_subject, side].sum().idxmax()
+        count = counts[side, topic]
+        table = pairs.assign(count=count.round(), share=count / count.sum(), on_subject=on_subject)
+        about = {"model": model, "seed": seed, "subject": subject, "sentiment": side, "topic": topic}
+        tables.append(table[count > 0].nlargest(PAIRS, "share").assign(**about)[[*about, *table]])
+    return pd.concat(tables)
+
+
+def figure(table: pd.DataFrame) -> go.Figure:
+    panels = list(product(UNITS, SUBJECTS))
+    titles = [f"{model}: {subject}, {SUBJECTS[subject][0]}" for model, subject in panels]
+    chart = make_subplots(2, 2, subplot_titles=titles, vertical_spacing=0.08)
+    for place, (model, subject) in enumerate(panels):
+        rows = table[(table["model"] == model) & (table["subject"] == subject)]
+        counts = rows.set_index(["aspect", "head"])["count"].astype(int).clip(lower=1)
+        traces = network(counts, SUBJECTS[subject][0], Wording("en"))["data"]
+        chart.add_traces(traces, rows=place // 2 + 1, cols=place % 2 + 1)
+    chart.update_xaxes(visible=False, range=[-0.5, 1.5]).update_yaxes(visible=False, range=[1, 0])
+    return chart.update_layout(showlegend=False, height=820, font_family=FONT)
+
+
+if __name__ == "__main__":
+    main()
