@@ -12,7 +12,7 @@ class Symmetry:
     """The permutations of cells that leave a model as it is.
 
     Topics may swap where their priors are equal, so a seeded topic keeps its number. So may sentiments, which
-    a lexicon therefore pins down.
+    a lexicon therefore pins down, and so may the values of any other latent.
 
     Attributes:
         tied: Whether some table gives a topic one meaning under all sentiments. In JST none does, and each
@@ -26,17 +26,35 @@ class Symmetry:
         axes = [factor.axes for factor in wiring.factors]
         self.tied = any("topic" in names and "sentiment" not in names for names in axes)
         self.flips_by_topic = self.tied and all("topic" in names for names in axes if "sentiment" in names)
-        kinds = _kinds(wiring, "topic", topics)
-        self.forbidden = np.where(kinds[:, None] == kinds, 0, -np.inf)
+        self.forbidden = _forbidden(wiring, "topic", topics)
         kinds = _kinds(wiring, "sentiment", sentiments)
         self.flips = np.array(
             [flip for flip in permutations(range(sentiments)) if (kinds[[*flip]] == kinds).all()]
         )
+        self.wiring = wiring
+        self.others = {
+            name: _forbidden(wiring, name, size)
+            for name, size in wiring.latents.items()
+            if name not in ("topic", "sentiment")
+        }
 
     def best(self, gain: np.ndarray) -> np.ndarray:
-        """The permutation with the largest sum of `gain[new, old]`: new cell c is old cell `order[c]`."""
+        """The permutation with the largest sum of `gain[new, old]`: new cell c is old cell `order[c]`.
+
+        Topics and sentiments are matched first, whatever the other latents are, and then each of those.
+        """
+        order = self._best_reported(gain)
+        for name, forbidden in self.others.items():
+            axis = list(self.wiring.latents).index(name)
+            cells = np.arange(self.grid.size).reshape(tuple(self.wiring.latents.values()))
+            by_value = np.moveaxis(cells, axis, 0).reshape(len(forbidden), -1)
+            old = _assign(gain[by_value[:, None], order[by_value]].sum(-1) + forbidden)
+            order = order[cells.take(old, axis).ravel()]
+        return order
+
+    def _best_reported(self, gain: np.ndarray) -> np.ndarray:
         topics, sentiments, _ = self.grid.shape
-        gain = gain[self.grid[:, :, None, None], self.grid].sum(-1)
+        gain = gain[self.grid].sum(2)[..., self.grid].sum(-1)
         # flip × sentiment × new topic × old topic
         gains = gain[:, np.arange(sentiments), :, self.flips] + self.forbidden
         new = np.arange(topics)
@@ -58,7 +76,7 @@ class Symmetry:
         together = np.bincount(
             reference[::step].astype(np.int64) * size + cells[::step], minlength=size * size
         )
-        # Half a unit on the diagonal settles ties in favour of leaving things be.
+        # Less than a unit on the diagonal settles ties in favour of leaving things be.
         return self.best(together.reshape(size, size) + np.eye(size) / (2 * size))
 
     def _order(self, topics: np.ndarray, sentiments: np.ndarray) -> np.ndarray:
@@ -69,6 +87,11 @@ class Symmetry:
 
 def _assign(gain: np.ndarray) -> np.ndarray:
     return linear_sum_assignment(gain, maximize=True)[1]
+
+
+def _forbidden(wiring: Wiring, latent: str, size: int) -> np.ndarray:
+    kinds = _kinds(wiring, latent, size)
+    return np.where(kinds[:, None] == kinds, 0, -np.inf)
 
 
 def _kinds(wiring: Wiring, latent: str, size: int) -> np.ndarray:

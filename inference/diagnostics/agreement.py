@@ -19,11 +19,20 @@ def agreement(posterior: Posterior) -> np.ndarray:
     if posterior.topics == 1:
         return np.ones((posterior.chains, 1))
     reference = _distinctive(topic_terms(posterior))
-    overlaps = [np.ones(posterior.topics)]
-    for chain in range(1, posterior.chains):
-        other = _distinctive(topic_terms(posterior, chain))
-        overlaps.append(2 * np.minimum(reference, other).sum(1) / (reference + other).sum(1).clip(1e-9))
-    return np.array(overlaps)
+    others = (_distinctive(topic_terms(posterior, chain)) for chain in range(1, posterior.chains))
+    return np.array([np.ones(posterior.topics), *(_overlap(reference, other) for other in others)])
+
+
+def has_twin(posterior: Posterior) -> np.ndarray:
+    """For each topic, whether chain 0 holds the same topic again under another number.
+
+    Every chain may split a subject in two, and still the line between the halves means nothing.
+    """
+    counts = _distinctive(topic_terms(posterior))
+    roots, sizes = np.sqrt(counts), counts.sum(1)
+    # This bounds the overlap and takes one matrix product, so only the likeliest pairs need measuring.
+    likeness = roots @ roots.T / (sizes[:, None] + sizes).clip(1e-9) - np.eye(len(counts))
+    return (_overlap(counts, counts[likeness.argmax(1)]) >= SAME_TOPIC) & (len(counts) > 1)
 
 
 def agreeing_chains(posterior: Posterior) -> np.ndarray:
@@ -37,3 +46,7 @@ def agreeing_chains(posterior: Posterior) -> np.ndarray:
 def _distinctive(counts: np.ndarray) -> np.ndarray:
     usual = counts.sum(0, dtype=float)
     return (counts - np.outer(counts.sum(1), usual / max(usual.sum(), 1e-9))).clip(0)
+
+
+def _overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    return 2 * np.minimum(first, second).sum(1) / (first + second).sum(1).clip(1e-9)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from topicmood.inference.diagnostics.agreement import agreeing_chains, agreement
+from topicmood.inference.diagnostics.agreement import agreeing_chains, agreement, has_twin
 from topicmood.inference.diagnostics.mixing import chain_summary, mixing
 from topicmood.inference.posterior import Posterior
 
@@ -12,6 +12,7 @@ ADVICE = {
     "too_short": "Sampling stopped before it had settled. Run again with more --sweeps.",
     "stuck": "The sampler stopped moving. Try another --seed, or larger priors with --set.",
     "too_small": "Too few opinions to judge. Use fewer --topics, or more reviews.",
+    "twin": "Another topic is much the same, and they share its opinions. Use fewer --topics.",
     "one_run": "One run has nothing to be compared with, so this cannot be judged. Use --chains 4.",
     "unstable": "Other runs split or merge this topic differently. Read it as a hint, or use fewer --topics.",
     "sentiment": "The runs find this topic but disagree on how people feel about it. Read its reviews.",
@@ -50,6 +51,7 @@ def topic_verdicts(posterior: Posterior) -> pd.DataFrame:
             for fault in ("too_short", "stuck")
         },
         "too_small": sizes.reshape(posterior.topics, -1).sum(1) < FEWEST_UNITS,
+        "twin": has_twin(posterior),
         "one_run": runs == 1,
         "unstable": agreeing.sum(0) <= runs / 2,
         "sentiment": alike.sum(0) <= runs / 2,
