@@ -16,7 +16,7 @@ from topicmood.analysis.result import RESULT_FILES, Analysis
 from topicmood.inference import Gibbs, fit, label_passages
 from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
-from topicmood.inference.fitting import MOST_TOPICS, Engine
+from topicmood.inference.fitting import MOST_TOPICS, Engine, check_engine
 from topicmood.inference.parallel import text_runner
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.building import build_corpus
@@ -71,6 +71,7 @@ def analyze(
         if engine not in (None, "gibbs"):
             raise InputError("--sweeps is a setting of --engine gibbs.")
         engine = Gibbs.lasting(sweeps)
+    check_engine(engine, device, scheduler)
     Wording(report_language or "en")
     if out is not None:
         check_destination(out, RESULT_FILES, source)

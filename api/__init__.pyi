@@ -21,8 +21,10 @@ from .classifiers.wlda_svm import WLDASVM as WLDASVM
 from .classifiers.workflow import evaluate_classifier as evaluate_classifier
 from .classifiers.workflow import predict_labels as predict_labels
 from .classifiers.workflow import train_classifier as train_classifier
+from .inference import SVI as SVI
 from .inference import Gibbs as Gibbs
 from .inference import Posterior as Posterior
+from .inference import PyroSVI as PyroSVI
 from .inference import fit as fit
 from .inference.grid import run_grid as run_grid
 from .inference.parallel import run_tasks as run_tasks

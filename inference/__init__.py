@@ -6,11 +6,14 @@ from topicmood.inference.gibbs import Gibbs
 from topicmood.inference.posterior import Posterior
 from topicmood.inference.probing import FamilyError
 from topicmood.inference.scoring import held_out_perplexity, label_passages, review_table
+from topicmood.inference.svi import SVI, PyroSVI
 
 __all__ = [
+    "SVI",
     "FamilyError",
     "Gibbs",
     "Posterior",
+    "PyroSVI",
     "SamplerCheck",
     "check_sampler",
     "fit",

@@ -1,8 +1,13 @@
-"""Units as torch tensors, and the two steps that give their cells' probabilities."""
+"""Units as torch tensors, and the two steps that give their cells' probabilities.
 
-from collections.abc import Iterator, Mapping
+Tensors here are line × restart × latents, or unit × restart × latents, with an axis for each latent. It has
+length 1 where the latent makes no difference.
+"""
+
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -12,6 +17,13 @@ from torch.nn.functional import embedding_bag
 
 from topicmood.inference.wiring import Factor, Wiring
 from topicmood.preprocessing.corpus import Corpus
+
+#: Rounds of `settle` after which a review's beliefs hardly move.
+SETTLED = 12
+#: Stands for a probability of 0, so that a unit which nothing could emit gets its least impossible cell.
+IMPOSSIBLE = 1e-30
+# Keeps the arithmetic clear of denormal numbers, which are slow.
+_FLOOR = -50
 
 
 @contextmanager
@@ -25,127 +37,181 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
+def largest_last(wiring: Wiring) -> Wiring:
+    """The same wiring with its cells in another order: torch is slow along a short last axis."""
+    latents = dict(sorted(wiring.latents.items(), key=lambda latent: latent[1]))
+    return replace(
+        wiring, latents=latents, factors=tuple(replace(each, latents=latents) for each in wiring.factors)
+    )
+
+
+def latent_shape(factor: Factor) -> tuple[int, ...]:
+    return tuple(size if name in factor.axes else 1 for name, size in factor.latents.items())
+
+
+def as_lines(factor: Factor, table: np.ndarray) -> Tensor:
+    """A table as covariates… × symbol × one restart × latents. An axis of length 1 stays so."""
+    lines = factor.to_lines(table)
+    lines = lines.reshape(*lines.shape[:-1], 1, *factor.latents.values())
+    return torch.from_numpy(np.array(lines[(..., *map(slice, latent_shape(factor)))], np.float32, order="C"))
+
+
+def summed(values: Tensor, latents: Collection[str], kept: Collection[str]) -> Tensor:
+    """Sum out all latents but those `kept`."""
+    axes = [
+        axis
+        for axis, name in enumerate(latents, -len(latents))
+        if name not in kept and values.shape[axis] > 1
+    ]
+    return values.sum(axes, keepdim=True) if axes else values
+
+
 @dataclass(frozen=True)
 class Batch:
     """The units of some whole reviews.
 
     Attributes:
         lines: For each table, the line of every symbol, or of every unit where the outcome is a latent.
-            A review's own table has just the lines that this batch uses.
-        offsets: For each observed table, where each unit's symbols start, and where the last end.
+            For a review's own table, it is a position in `local_lines`.
+        offsets: For each table of which a unit may emit any number of symbols, where each unit's symbols
+            start, and where the last end.
+        local_lines: For each of a review's own tables, the lines that this batch uses.
         weights: What each unit counts for.
     """
 
     lines: dict[str, Tensor]
     offsets: dict[str, Tensor]
-    local_lines: dict[str, int]
+    local_lines: dict[str, Tensor]
     weights: Tensor
 
     def __len__(self) -> int:
         return len(self.weights)
 
+    def by_line(self, table: str, values: Tensor) -> Tensor:
+        """Each unit's values once for each of its `lines`."""
+        if table not in self.offsets:
+            return values
+        # Without output_size, the host would wait for the device to add up the lengths.
+        return values.repeat_interleave(self.offsets[table].diff(), 0, output_size=len(self.lines[table]))
+
 
 class Batches:
-    """A corpus in the vocabularies and covariates of a fit.
+    """A corpus in the vocabularies and covariates of a fit or, without `labels`, in its own.
 
     A symbol that the fit lacks is dropped. A covariate value that it lacks gets one more line after the known
-    ones, and `spare` says whether the tables have such lines.
+    ones.
     """
 
-    def __init__(
-        self, wiring: Wiring, corpus: Corpus, labels: Mapping[str, pd.Index], *, spare: bool
-    ) -> None:
+    def __init__(self, wiring: Wiring, corpus: Corpus, labels: Mapping[str, pd.Index] | None = None) -> None:
         self.wiring = wiring
-        self.groups = {factor.table: _groups(factor, corpus, labels, spare) for factor in wiring.factors}
-        observed = [factor for factor in wiring.factors if factor.observed]
-        self.bags = {
-            factor.table: corpus.observed(factor.outcome).over(labels[factor.outcome]) for factor in observed
-        }
+        self.groups = {factor.table: _groups(factor, corpus, labels) for factor in wiring.factors}
+        self.bags = {}
+        for factor in wiring.factors:
+            if factor.observed:
+                bag = corpus.observed(factor.outcome)
+                self.bags[factor.table] = bag if labels is None else bag.over(labels[factor.outcome])
+        self.ragged = {name for name, bag in self.bags.items() if (bag.lengths != 1).any()}
         self.weights = np.ones(len(corpus), np.float32)
         if (weighted := wiring.unit_weights) and weighted.weights is not None:
             bag = self.bags[weighted.table]
             self.weights[:] = 0
             self.weights[bag.lengths > 0] = weighted.weights[bag.symbols]
 
-    def between(self, first: int, last: int) -> Batch:
+    def take(self, units: np.ndarray, device: str = "cpu") -> Batch:
         lines, offsets, local_lines = {}, {}, {}
         for factor in self.wiring.factors:
-            group = self.groups[factor.table][first:last].astype(np.int64)
+            name = factor.table
+            group = self.groups[name][units].astype(np.int64)
             if factor.local:
-                group, used = pd.factorize(group)
-                local_lines[factor.table] = len(used)
-            if factor.observed:
-                bag = self.bags[factor.table]
-                edges = bag.offsets[first : last + 1]
-                group = np.repeat(group * factor.symbols, np.diff(edges)) + bag.symbols[edges[0] : edges[-1]]
-                offsets[factor.table] = torch.from_numpy(edges - edges[0])
-            lines[factor.table] = torch.from_numpy(group)
-        return Batch(lines, offsets, local_lines, torch.tensor(self.weights[first:last]))
+                group, local_lines[name] = pd.factorize(group)
+            if name in self.ragged:
+                bag = self.bags[name].take(units)
+                group, offsets[name] = (
+                    np.repeat(group * factor.symbols, bag.lengths) + bag.symbols,
+                    bag.offsets,
+                )
+            elif factor.observed:
+                group = group * factor.symbols + self.bags[name].symbols[units]
+            lines[name] = group
+
+        def moved(arrays: dict[str, np.ndarray]) -> dict[str, Tensor]:
+            return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
+
+        weights = torch.from_numpy(self.weights[units]).to(device)
+        return Batch(moved(lines), moved(offsets), moved(local_lines), weights)
 
 
-def _groups(factor: Factor, corpus: Corpus, labels: Mapping[str, pd.Index], spare: bool) -> np.ndarray:
-    group = np.zeros(len(corpus), np.int64 if factor.local else np.int32)
+def _groups(factor: Factor, corpus: Corpus, labels: Mapping[str, pd.Index] | None) -> np.ndarray:
+    group = np.zeros(len(corpus), np.int32)
     for name in factor.covariates:
         codes, own = corpus.covariate(name)
-        known = own if name == "review" else labels[name]
-        size = len(known) + spare
-        group = group * size + (known.get_indexer(own) % size).astype(np.int32)[codes]
+        size = len(own)
+        if labels is not None and name != "review":
+            size = len(labels[name]) + 1
+            codes = (labels[name].get_indexer(own) % size).astype(np.int32)[codes]
+        group = (group.astype(np.int64) if factor.local else group) * size + codes
     return group
 
 
-def shared_evidence(batch: Batch, log_lines: Mapping[str, Tensor]) -> Tensor:
-    """unit × cell, the log probability under the shared tables. Only the observed symbols are gathered."""
-    terms = (
-        embedding_bag(batch.lines[name], lines, batch.offsets[name], mode="sum", include_last_offset=True)
-        if name in batch.offsets
-        else lines.index_select(0, batch.lines[name])
-        for name, lines in log_lines.items()
-    )
-    evidence = next(terms)
-    for term in terms:
-        evidence += term
-    return evidence
+def shared_evidence(wiring: Wiring, batch: Batch, log_lines: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+    """Each cell's likelihood under the shared tables, over the unit's largest, and the log of that largest.
+
+    Only the observed symbols are gathered.
+    """
+    terms = []
+    for name, lines in log_lines.items():
+        if name in batch.offsets:
+            bags = embedding_bag(
+                batch.lines[name], lines.flatten(1), batch.offsets[name], mode="sum", include_last_offset=True
+            )
+            terms.append(bags.unflatten(1, lines.shape[1:]))
+        else:
+            terms.append(lines.index_select(0, batch.lines[name]))
+    evidence = reduce(torch.add, _smallest_first(terms))
+    peak = evidence.amax(tuple(range(2, 2 + len(wiring.latents))), keepdim=True)
+    return evidence.sub_(peak).clamp_(min=_FLOOR).exp_(), peak
 
 
 def settle(
     wiring: Wiring, batch: Batch, likelihood: Tensor, priors: Mapping[str, Tensor], rounds: int
-) -> Tensor:
-    """Multiply unit × cell likelihoods by what the rest of each review suggests, by collapsed updates (CVB0).
+) -> tuple[Tensor, dict[str, Tensor]]:
+    """Multiply likelihoods by what the rest of each review suggests, by collapsed updates (CVB0).
 
-    `priors` holds one line for each of the review's own tables. The result is not normalised: a row's sum is
-    the unit's probability given the other units of its review.
+    `priors` holds one line, or one for each unit, for each of the review's own tables.
+
+    Returns:
+        The product, whose sum over the cells is the unit's probability given the rest of its review; and for
+        each of those tables, the counts of that rest plus the prior.
     """
-    local = [factor for factor in wiring.factors if factor.local]
-    if not local:
-        return likelihood
-    names, sizes = list(wiring.latents), tuple(wiring.latents.values())
-
-    def summed(values: Tensor, kept: set[str]) -> Tensor:
-        axes = [
-            axis + 1 for axis, name in enumerate(names) if name not in kept and values.shape[axis + 1] > 1
-        ]
-        return values.sum(axes, keepdim=True) if axes else values
-
-    def entries(factor: Factor) -> Tensor:
-        return priors[factor.table].reshape(sizes)[
-            tuple(slice(None if n in factor.axes else 1) for n in names)
-        ]
-
+    latents, local = wiring.latents, [factor for factor in wiring.factors if factor.local]
+    masses = {factor.table: priors[factor.table] for factor in local}
     # The rounds need only the latents that the review's own tables mention.
-    likelihood = likelihood.reshape(-1, *sizes)
-    small = summed(likelihood, {name for factor in local for name in factor.axes})
-    weights = batch.weights.reshape(-1, *[1] * len(sizes))
-    belief = torch.zeros_like(small)
-    for done in range(rounds + 1):
-        suggested = small.new_ones(())
+    small = summed(likelihood, latents, {name for factor in local for name in factor.axes})
+    weights = batch.weights.reshape(-1, 1, *[1] * len(latents))
+    belief = small
+    for done in range(rounds if local else 0):
+        fresh = small * _suggested(local, masses, normalised=False)
+        fresh *= weights / summed(fresh, latents, ()).clamp(min=IMPOSSIBLE)
+        # Undamped, the two units of a short review would swap beliefs for ever.
+        belief = belief.lerp_(fresh, 0.7) if done else fresh
         for factor in local:
-            lines, own = batch.lines[factor.table], summed(belief, set(factor.axes))
-            counts = own.new_zeros(batch.local_lines[factor.table], *own.shape[1:]).index_add_(0, lines, own)
-            mass = counts.index_select(0, lines).sub_(own).clamp_(min=0).add_(entries(factor))
-            suggested = suggested * mass.div_(mass.sum(names.index(factor.outcome) + 1, keepdim=True))
-        if done < rounds:
-            fresh = small * suggested
-            fresh *= weights / summed(fresh, set()).clamp_(min=1e-30)
-            # Undamped, the two units of a short review would swap beliefs for ever.
-            belief = belief.lerp_(fresh, 0.7) if done else fresh
-    return (likelihood * suggested).flatten(1)
+            name = factor.table
+            lines, own = batch.lines[name], summed(belief, latents, factor.axes)
+            counts = own.new_zeros(len(batch.local_lines[name]), *own.shape[1:]).index_add_(0, lines, own)
+            masses[name] = counts.index_select(0, lines).sub_(own).clamp_(min=0).add_(priors[name])
+    return (likelihood * _suggested(local, masses, normalised=True) if local else likelihood), masses
+
+
+def _suggested(local: list[Factor], masses: Mapping[str, Tensor], *, normalised: bool) -> Tensor:
+    """The product of the tables' rows. A row's total that is the same in all cells may be left out."""
+    terms = []
+    for factor in local:
+        terms.append(masses[factor.table])
+        if normalised or any(name in factor.latents for name in factor.index):
+            terms.append(1 / summed(terms[-1], factor.latents, factor.index))
+    return reduce(torch.mul, _smallest_first(terms))
+
+
+def _smallest_first(terms: list[Tensor]) -> list[Tensor]:
+    """So that few operations are of full size."""
+    return sorted(terms, key=lambda term: sum(size != 1 for size in term.shape[2:]))

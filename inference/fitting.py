@@ -1,7 +1,7 @@
 """`fit`: a model, a corpus and an engine in, a posterior out."""
 
 import os
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from math import prod
 from numbers import Integral
 from pathlib import Path
@@ -10,12 +10,14 @@ from topicmood.inference.gibbs import Gibbs
 from topicmood.inference.posterior import Posterior
 from topicmood.inference.probing import read_wiring
 from topicmood.inference.runs import Request, assemble
+from topicmood.inference.svi import SVI, PyroSVI
+from topicmood.inference.svi.devices import check_device
 from topicmood.inference.wiring import Wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.errors import InputError
 
-Engine = Gibbs
+Engine = Gibbs | SVI | PyroSVI
 
 MOST_TOPICS = 500
 MOST_CELLS = 2_000
@@ -39,11 +41,15 @@ def fit(
     """Fit a model.
 
     Args:
-        engine: "gibbs", or `Gibbs(...)` with other settings.
+        engine: "gibbs" or "svi", or `Gibbs(...)`, `SVI(...)` or `PyroSVI(...)` with other settings.
+            By default Gibbs, unless the model or the device needs SVI.
+        device: "cpu", or "cuda" for SVI.
+        chains: Gibbs chains, or SVI restarts.
         scheduler: The address of a Dask cluster to run the chains on.
         checkpoints: A folder where long chains save their state, and from which the same fit resumes.
     """
     model = get_model(model)
+    check_engine(engine, device, scheduler)
     if not isinstance(topics, Integral) or not 1 <= topics <= MOST_TOPICS:
         raise InputError(f"--topics must be a whole number from 1 to {MOST_TOPICS}, not {topics}.")
     if chains < 1 or seed < 0:
@@ -58,15 +64,36 @@ def fit(
     settings = {
         "model": model.name,
         "model_settings": dict(model.settings),
-        "engine": type(engine).__name__.lower(),
+        "engine": "gibbs" if isinstance(engine, Gibbs) else "svi",
         "engine_settings": {k: v for k, v in asdict(engine).items() if k != "threads"},
         "seed": seed,
     }
     return assemble(runs, wiring, corpus, settings)
 
 
+def check_engine(engine: str | Engine | None, device: str, scheduler: str | None = None) -> None:
+    """Refuse an engine or a device that cannot work, whatever the model and the reviews."""
+    if not (isinstance(engine, Engine) or engine in (None, "gibbs", "svi")):
+        raise InputError(f"--engine must be gibbs or svi, not {engine!r}.")
+    check_device(device, here=False)
+    if (engine == "gibbs" or isinstance(engine, Gibbs)) and device != "cpu":
+        raise InputError(f"Gibbs runs on the CPU only; use --engine svi with --device {device}.")
+    check_device(_device(engine, device), here=scheduler is None)
+
+
+def _device(engine: str | Engine | None, device: str) -> str:
+    return engine.device if device == "cpu" and isinstance(engine, SVI | PyroSVI) else device
+
+
 def _engine(engine: str | Engine | None, device: str, wiring: Wiring) -> Engine:
-    return engine if isinstance(engine, Gibbs) else Gibbs()
+    if isinstance(engine, Gibbs):
+        return engine
+    if engine == "gibbs" or (engine is None and device == "cpu" and not wiring.obstacles):
+        return Gibbs()
+    chosen = replace(engine if isinstance(engine, SVI | PyroSVI) else SVI(), device=_device(engine, device))
+    if wiring.obstacles and isinstance(chosen, SVI):
+        return PyroSVI(draws=chosen.draws, device=chosen.device)
+    return chosen
 
 
 def _check_size(wiring: Wiring, corpus: Corpus) -> None:

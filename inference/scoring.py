@@ -9,29 +9,35 @@ import torch
 import xarray as xr
 from torch import Tensor
 
-from topicmood.inference.batches import Batch, Batches, one_thread, settle, shared_evidence
+from topicmood.inference.batches import (
+    IMPOSSIBLE,
+    SETTLED,
+    Batch,
+    Batches,
+    as_lines,
+    largest_last,
+    one_thread,
+    settle,
+    shared_evidence,
+    summed,
+)
 from topicmood.inference.posterior import Posterior
 from topicmood.inference.wiring import Factor
 from topicmood.models import SENTIMENTS
 from topicmood.preprocessing.corpus import Corpus
 
-_ROUNDS = 12
-_ENTRIES_A_BATCH = 400_000
-# Stands for a probability of 0, so that a unit which nothing could emit still gets its least impossible cell.
-_IMPOSSIBLE = 1e-30
+_ENTRIES_A_BATCH = 100_000
 
 
 class Scorer:
     """One chain's estimates, ready to meet a corpus."""
 
     def __init__(self, posterior: Posterior, corpus: Corpus, chain: int = 0) -> None:
-        self.wiring, self.corpus = posterior.wiring, corpus
-        self.batches = Batches(self.wiring, corpus, posterior.labels, spare=True)
+        self.wiring, self.corpus = largest_last(posterior.wiring), corpus
+        self.batches = Batches(self.wiring, corpus, posterior.labels)
         self.log_lines = {factor.table: _log_lines(posterior, factor, chain) for factor in self.wiring.shared}
         self.priors = {
-            factor.table: torch.tensor(
-                _mean_line(factor, posterior.prior(factor.table, chain)), dtype=torch.float32
-            )
+            factor.table: _mean_line(factor, posterior.prior(factor.table, chain))
             for factor in self.wiring.factors
             if factor.local
         }
@@ -40,16 +46,14 @@ class Scorer:
         for first, last in self.corpus.review_ranges(
             len(self.corpus) * self.wiring.cells // _ENTRIES_A_BATCH + 1
         ):
-            yield slice(first, last), self.batches.between(first, last)
+            yield slice(first, last), self.batches.take(np.arange(first, last))
 
     def score(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Each unit's probabilities over the cells, and its log probability given the rest of its review."""
-        evidence = shared_evidence(batch, self.log_lines)
-        peak = evidence.amax(1, keepdim=True)
-        # The floor keeps the arithmetic clear of denormal numbers, which are slow.
-        joint = settle(self.wiring, batch, evidence.sub_(peak).clamp_(min=-50).exp_(), self.priors, _ROUNDS)
+        likelihood, peak = shared_evidence(self.wiring, batch, self.log_lines)
+        joint = settle(self.wiring, batch, likelihood, self.priors, SETTLED)[0].flatten(1)
         total = joint.sum(1, keepdim=True)
-        return joint / total, (total.log() + peak).squeeze(1)
+        return joint / total, total.log().flatten() + peak.flatten()
 
 
 @one_thread()
@@ -62,7 +66,7 @@ def label_passages(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.D
     scorer = Scorer(posterior, corpus, chain)
     passage = torch.tensor(corpus.units["passage"].to_numpy(), dtype=torch.long)
     reported = [name for name in ("topic", "sentiment") if name in posterior.wiring.latents]
-    values = {name: torch.tensor(posterior.wiring.values(name)) for name in reported}
+    values = {name: torch.tensor(scorer.wiring.values(name)) for name in reported}
     best = {name: np.zeros(len(corpus.passages), np.int16) for name in reported}
     chance = {name: np.zeros(len(corpus.passages), np.float32) for name in (*reported, "positive")}
     for units, batch in scorer:
@@ -90,16 +94,17 @@ def label_passages(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.D
 @one_thread()
 def review_table(posterior: Posterior, corpus: Corpus, name: str, chain: int = 0) -> xr.DataArray:
     """A table that has rows for each review, such as LDA's theta, for this corpus's reviews."""
-    factor, scorer = posterior.wiring.factor(name), Scorer(posterior, corpus, chain)
+    scorer = Scorer(posterior, corpus, chain)
+    factor = scorer.wiring.factor(name)
     if list(factor.covariates) != ["review"]:
         raise KeyError(f"The table {name!r} is not indexed by review and latents alone.")
     review = torch.tensor(corpus.units["review"].to_numpy(), dtype=torch.long)
     counts = torch.zeros(len(corpus.reviews), posterior.wiring.cells)
     for units, batch in scorer:
         counts.index_add_(0, review[units], scorer.score(batch)[0] * batch.weights[:, None])
-    classes = torch.tensor(factor.classes())
-    mass = torch.zeros_like(counts).index_add_(1, classes, counts)[:, classes] + scorer.priors[name]
-    table = factor.from_lines(mass.numpy()[:, None])
+    counts = counts.reshape(len(counts), 1, *factor.latents.values())
+    mass = summed(counts, factor.latents, factor.axes) + scorer.priors[name]
+    table = factor.from_lines(mass.expand_as(counts).flatten(2).numpy())
     labels = posterior.labels | {"review": corpus.reviews.index}
     coordinates = [(axis, np.asarray(labels[axis])) for axis in factor.axes]
     return xr.DataArray(table / table.sum(-1, keepdims=True), coordinates, name=name)
@@ -134,12 +139,9 @@ def _log_lines(posterior: Posterior, factor: Factor, chain: int) -> Tensor:
         counts = np.concatenate([counts, counts.sum(axis, keepdims=True)], axis)
         prior = np.concatenate([prior, prior.mean(axis, keepdims=True)], axis)
     mass = counts + prior
-    logs = np.log(np.maximum(mass / mass.sum(-1, keepdims=True), _IMPOSSIBLE))
-    return torch.tensor(
-        factor.to_lines(logs).reshape(-1, posterior.wiring.cells), dtype=torch.float32
-    ).contiguous()
+    logs = np.log(np.maximum(mass / mass.sum(-1, keepdims=True), IMPOSSIBLE))
+    return as_lines(factor, logs).flatten(0, len(factor.covariates))
 
 
-def _mean_line(factor: Factor, prior: np.ndarray) -> np.ndarray:
-    lines = factor.to_lines(prior)
-    return lines.reshape(-1, lines.shape[-1]).mean(0)
+def _mean_line(factor: Factor, prior: np.ndarray) -> Tensor:
+    return as_lines(factor, prior).flatten(0, len(factor.covariates)).mean(0, keepdim=True)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import ClassVar
 
 import numpy as np
@@ -28,20 +29,24 @@ class View:
         self.subsample = subsample
         #: The tensors that the program was given, by name.
         self.given: dict[str, Tensor] = {}
+        # Under Pyro's SVI a program runs at every step, and these read the whole corpus.
+        self._covariate = cache(corpus.covariate)
+        self._labels = cache(corpus.labels)
+        self._frequencies = cache(lambda name: corpus.observed(name).frequencies)
 
     def __len__(self) -> int:
         return len(self.corpus)
 
     def size(self, name: str) -> int:
         """How many values a covariate has, or how many symbols a bag's vocabulary."""
-        return len(self.corpus.labels(name))
+        return len(self._labels(name))
 
     def labels(self, name: str) -> list[str]:
-        return list(self.corpus.labels(name))
+        return list(self._labels(name))
 
     def frequencies(self, name: str) -> Tensor:
         """How often each symbol occurs."""
-        return torch.tensor(self.corpus.observed(name).frequencies, dtype=torch.get_default_dtype())
+        return torch.tensor(self._frequencies(name), dtype=torch.get_default_dtype())
 
     def lexicon(self, name: str, *, agrees: float, disagrees: float, absent: float) -> Tensor:
         """A sentiment × symbol prior, by how each symbol's polarity stands to the sentiment."""
@@ -64,7 +69,7 @@ class View:
                 values = np.full((len(units), bags.lengths.max(initial=1)), PADDING)
                 values[np.arange(values.shape[1]) < bags.lengths[:, None]] = bags.symbols
             else:
-                values = self.corpus.covariate(name).codes[units]
+                values = self._covariate(name).codes[units]
             self.given[name] = torch.tensor(values, dtype=torch.long)
         return self.given[name]
 

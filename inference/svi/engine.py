@@ -1,0 +1,135 @@
+"""Running restarts as one batch: the schedule, and when to stop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from topicmood.inference.batches import Batches, largest_last
+from topicmood.inference.gibbs.checkpoints import Checkpoint
+from topicmood.inference.gibbs.start import starting_cells
+from topicmood.inference.progress import progress_bar
+from topicmood.inference.runs import Request, Run
+from topicmood.inference.svi.devices import run_on
+from topicmood.inference.svi.drawing import draw_runs
+from topicmood.inference.svi.minibatches import FOLDS, Minibatch, cut_up
+from topicmood.inference.svi.step import Tables, visit
+from topicmood.preprocessing.errors import InputError
+
+MOST_GIGABYTES = 16
+# In steps. Topics start nearly alike, and the score barely moves until they part.
+_FEWEST_STEPS, _WINDOW = 30 * FOLDS, 5 * FOLDS
+_STEADY_STEPS = 10 * FOLDS
+_REFIT_EVERY = 7
+
+
+@dataclass(frozen=True)
+class SVI:
+    """Settings of stochastic variational inference with closed-form updates.
+
+    Attributes:
+        passes: The most passes over the corpus.
+        tolerance: It stops once the score's change over the last 40 steps, or the last pass, is under this
+            share of its change so far, in every restart.
+        batch: The most units in a step; by default 32,000 on a CPU and a million on a GPU.
+        rounds: How often the units of a review update each other in a step.
+        draws: Draws kept from each restart.
+        compile: Fuse a step with torch.compile, which takes up to a minute first.
+    """
+
+    passes: int = 200
+    tolerance: float = 0.01
+    batch: int | None = None
+    rounds: int = 5
+    draws: int = 40
+    compile: bool = False
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        least = min(self.passes, self.rounds, self.draws, 1 if self.batch is None else self.batch)
+        if least < 1 or not self.tolerance >= 0:
+            raise InputError(
+                "SVI needs passes, batch, rounds and draws of 1 or more, and a tolerance of 0 or more."
+            )
+
+    def run(self, request: Request) -> list[Run]:
+        return run_on(self.device, _run, self, request)
+
+
+class Fit:
+    """The restarts of one fit, on their device."""
+
+    def __init__(self, settings: SVI, request: Request) -> None:
+        self.settings, corpus, wiring = settings, request.corpus, largest_last(request.wiring)
+        entries = sum(prod(factor.line_shape) for factor in wiring.shared) * wiring.cells * request.chains
+        if (gigabytes := entries * 4 * (FOLDS + 4) / 2**30) > MOST_GIGABYTES:
+            raise InputError(
+                f"SVI's tables would take {gigabytes:.0f} GB; the limit is {MOST_GIGABYTES}. "
+                "Choose fewer --chains or --topics, or a higher --min-count."
+            )
+        random, source = np.random.default_rng(request.seed), Batches(wiring, corpus)
+        self.minibatches = cut_up(source, corpus, settings.batch, request.chains, random, settings.device)
+        self.tables = Tables(wiring, min(FOLDS, len(self.minibatches)), request.chains, settings.device)
+        cells = np.stack([starting_cells(wiring, corpus, random) for _ in range(request.chains)], 1)
+        for minibatch in self.minibatches[:FOLDS]:
+            self.tables.start(minibatch, cells)
+        self.visit: Callable[..., Any] = torch.compile(visit, dynamic=True) if settings.compile else visit
+        symbols = [(bag.offsets, bag.symbols) for bag in source.bags.values()]
+        identity = (settings, request.chains, wiring, source.groups, symbols)
+        self.checkpoint = Checkpoint(request.checkpoints, request.seed, identity)
+
+    def go_through(self, done: int) -> torch.Tensor:
+        """One more pass. Returns each restart's score, still on the device."""
+        first = done * len(self.minibatches)
+        scores = [self._step(each, number) for number, each in enumerate(self.minibatches, first)]
+        return torch.stack(scores).double().sum(0)
+
+    def _step(self, minibatch: Minibatch, number: int) -> torch.Tensor:
+        # The rate never falls below the minibatch's share of its fold: a whole fold replaces its counts.
+        rate = max((1 + number / _STEADY_STEPS) ** -0.7, 1 / minibatch.scale)
+        return self.tables.step(minibatch, rate, self.settings.rounds, number % _REFIT_EVERY == 0, self.visit)
+
+    def converged(self, scores: list[np.ndarray]) -> bool:
+        steps = max(len(self.minibatches), FOLDS)
+        window = -(-_WINDOW // steps)
+        if len(scores) * steps < _FEWEST_STEPS or len(scores) <= window:
+            return False
+        lately, so_far = abs(scores[-1] - scores[-1 - window]), abs(scores[-1] - scores[0])
+        return bool((lately < self.settings.tolerance * np.maximum(so_far, 1)).all())
+
+    def state(self) -> dict[str, torch.Tensor]:
+        """The tensors that change."""
+        refitted = [factor.table for factor in self.tables.wiring.factors if factor.refit_every]
+        folds = {f"folds/{name}": counts for name, counts in self.tables.folds.items()}
+        return folds | {f"priors/{name}": self.tables.priors[name] for name in refitted}
+
+
+def _run(request: Request, settings: SVI) -> list[Run]:
+    fit, scores = Fit(settings, request), []
+    if saved := fit.checkpoint.load():
+        scores = list(saved["scores"])
+        for name, tensor in fit.state().items():
+            tensor.copy_(torch.from_numpy(saved[name]))
+    with progress_bar(request.progress, "Fitting", settings.passes, "pass") as bar:
+        bar.update(len(scores))
+        while len(scores) < settings.passes and not fit.converged(scores):
+            scores.append(fit.go_through(len(scores)).cpu().numpy())
+            if request.checkpoints:
+                state = {name: tensor.cpu().numpy() for name, tensor in fit.state().items()}
+                fit.checkpoint.offer(state | {"scores": np.array(scores)}, final=False)
+            bar.update()
+    tables, trace = fit.tables, pd.DataFrame(scores, range(1, len(scores) + 1))
+    runs = draw_runs(
+        request,
+        tables,
+        fit.minibatches,
+        lambda fold: tables.log_lines(tables.masses(fold)),
+        trace,
+        settings.draws,
+    )
+    fit.checkpoint.discard()
+    return runs
