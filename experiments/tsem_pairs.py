@@ -70,7 +70,11 @@ def top_pairs(shared: tuple, cell: tuple[str, int]) -> pd.DataFrame:
         count = counts[side, topic]
         table = pairs.assign(count=count.round(), share=count / count.sum(), on_subject=on_subject)
         about = {"model": model, "seed": seed, "subject": subject, "sentiment": side, "topic": topic}
-        tables.append(table[count > 0].nlargest(PAIRS, "share").assign(**about)[[*about, *table]])
+        tables.append(
+            table[(count > 0) & (count[on_subject].sum() > 0)]
+            .nlargest(PAIRS, "share")
+            .assign(**about)[[*about, *table]]
+        )
     return pd.concat(tables)
 
 

@@ -1,11 +1,16 @@
 """Tasks on a Dask cluster. Dask is optional, so it is imported only when a scheduler is named."""
 
+import os
 import sys
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from importlib.metadata import version
 from itertools import islice
 from typing import TYPE_CHECKING, Any
+
+import torch
 
 from topicmood.inference.packing import pack
 from topicmood.preprocessing import workers
@@ -58,18 +63,13 @@ def run_on_cluster(
     scheduler: str, job: Callable, cells: Sequence, record: Callable[[int, Any], None], *, uses_gpu: bool
 ) -> None:
     """Calls `record(position, job(cell))` for every cell. Dask reruns what a lost worker had."""
+    if uses_gpu:
+        job = partial(_on_own_gpu, job)
     with connected(scheduler) as client, _held_by_workers(client, pack(job)) as name:
         from distributed import KilledWorker, as_completed
 
         submitted = (
-            client.submit(
-                workers.run_cell_on_cluster,
-                name,
-                pack(cell),
-                uses_gpu,
-                key=(name, position),
-                priority=-position,
-            )
+            client.submit(workers.run_cell, name, pack(cell), key=(name, position), priority=-position)
             for position, cell in enumerate(cells)
         )
         # A window of cells at a time, so that the scheduler never holds a large input whole.
@@ -84,6 +84,27 @@ def run_on_cluster(
                 ) from error
             future.release()
             arriving.update(islice(submitted, 1))
+
+
+def _on_own_gpu(job: Callable, cell: Any) -> Any:
+    from distributed import get_client, get_worker
+
+    if (count := torch.cuda.device_count()) < 2:
+        return job(cell)
+    seen = get_client().run(os.getenv, "CUDA_VISIBLE_DEVICES", on_error="ignore")
+    with torch.cuda.device(places(seen).get(get_worker().address, 0) % count):
+        return job(cell)
+
+
+def places(gpus_seen: dict[str, str | None]) -> dict[str, int]:
+    """Numbers the workers, by address, apart for each host and each value of CUDA_VISIBLE_DEVICES."""
+    taken: Counter[tuple[str, str | None]] = Counter()
+    numbers = {}
+    for address, gpus in sorted(gpus_seen.items()):
+        group = (address.rpartition(":")[0], gpus)
+        numbers[address] = taken[group]
+        taken[group] += 1
+    return numbers
 
 
 def _check_versions(client: "Client") -> None:

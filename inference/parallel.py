@@ -9,7 +9,6 @@ from math import log2
 from typing import Any
 
 import joblib
-import torch
 from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
@@ -47,13 +46,13 @@ def run_tasks(
     Args:
         scheduler: The address of a Dask cluster. Without one, this process starts on the cells at once, and
             workers on the other cores join in if the job lasts.
-        device: With "cuda", each worker's "cuda" is a GPU of its own.
+        device: With "cuda", each Dask worker takes a GPU of its own; local cells run one at a time.
         workers: At most this many local processes, this one included.
         progress: The title of a progress bar.
         finished: Called in this process with each cell's position and result, as soon as it is there.
     """
     results: dict[int, Any] = {}
-    job, uses_gpu, recording = partial(function, shared), device.startswith("cuda"), threading.Lock()
+    job, recording = partial(function, shared), threading.Lock()
     with progress_bar(bool(progress), progress or "", len(cells), "task") as bar:
 
         def record(position: int, result: Any) -> None:
@@ -66,10 +65,12 @@ def run_tasks(
         if scheduler and cells:
             run_on_cluster(scheduler, job, cells, record, uses_gpu=device == "cuda")
         else:
-            # A numbered device, such as cuda:1, is one GPU.
-            limit = (torch.cuda.device_count() if device == "cuda" else 1) if uses_gpu else len(cells)
-            processes = max(1, min(cores(), len(cells), limit, workers or limit))
-            _Crew(job, cells, record, processes, uses_gpu=device == "cuda").run()
+            processes = min(cores(), len(cells), workers or len(cells)) if device == "cpu" else 1
+            _run_locally(job, cells, record, max(processes, 1))
+            # A cell that failed in a worker, or died with it, gives its result or its true error here.
+            for position in sorted(set(range(len(cells))) - set(results)):
+                with _as_in_a_worker(cores()):
+                    record(position, job(cells[position]))
     return [results[position] for position in range(len(cells))]
 
 
@@ -90,51 +91,28 @@ def use_cluster(scheduler: str | None) -> Iterator[None]:
         yield
 
 
-class _Crew:
-    """This process and its helpers, which all take cells from one queue.
+def _run_locally(job: Callable, cells: Sequence, record: Callable[[int, Any], None], processes: int) -> None:
+    """This process and its workers take cells from one queue, a worker only once it has done its imports.
 
-    A helper takes its first cell only once it has done its imports, so no cell waits for a process to start.
+    joblib.Parallel would leave this process idle for the seconds that those take, on every call.
     """
+    waiting, share = deque(range(len(cells))), cores() // processes
+    over, pools = threading.Event(), []
+    busy = {number: threading.Lock() for number in range(1, processes)}
 
-    def __init__(
-        self, job: Callable, cells: Sequence, record: Callable, processes: int, *, uses_gpu: bool
-    ) -> None:
-        self.job, self.cells, self.record, self.processes = job, cells, record, processes
-        self.uses_gpu, self.share = uses_gpu, cores() // processes
-        self.waiting = deque(range(len(cells)))
-        self.pools: list[ProcessPoolExecutor] = []
-        self.away, self.over, self.changed = 0, False, threading.Condition()
+    def drain(run: Callable[[Any], Any]) -> None:
+        while True:
+            try:
+                position = waiting.popleft()
+            except IndexError:
+                return
+            record(position, run(cells[position]))
 
-    def run(self) -> None:
-        try:
-            # What cannot be pickled can still run here.
-            with suppress(Exception):
-                packed = pack(self.job) if self.processes > 1 else b""
-                for number in range(1, self.processes):
-                    threading.Thread(target=self._help, args=(number, packed), daemon=True).start()
-            # One thread here as in the workers, or sums would round differently.
-            with threadpool_limits(1), allotted(self.share, 0 if self.uses_gpu else None):
-                while (position := self._next_here()) is not None:
-                    self.record(position, self.job(self.cells[position]))
-        finally:
-            with self.changed:
-                self.over = True
-                self.changed.notify_all()
-            for pool in self.pools:
-                pool.shutdown(kill_workers=True)
-
-    def _next_here(self) -> int | None:
-        with self.changed:
-            self.changed.wait_for(lambda: self.waiting or not self.away)
-            return self.waiting.popleft() if self.waiting else None
-
-    def _help(self, number: int, packed: bytes) -> None:
-        # Whatever fails in a worker, its death included, is left to this process, which gives the true error.
+    def help_out(number: int, packed: bytes) -> None:
+        over.wait(SECONDS_ALONE * log2(2 * number))
         with suppress(Exception):
-            with self.changed:
-                if self.changed.wait_for(
-                    lambda: self.over or not self.waiting, SECONDS_ALONE * log2(2 * number)
-                ):
+            with busy[number]:
+                if not waiting:
                     return
                 pool = ProcessPoolExecutor(
                     1,
@@ -143,25 +121,30 @@ class _Crew:
                     initargs=(_JOB, packed),
                     env=_ONE_THREAD,
                 )
-                self.pools.append(pool)
+                pools.append(pool)
             pool.submit(unpack, _JOB).result()
-            while self._run_one_in(pool, number if self.uses_gpu else None):
-                pass
+            with busy[number]:
+                drain(lambda cell: pool.submit(run_cell, _JOB, pack(cell), share).result())
 
-    def _run_one_in(self, pool: ProcessPoolExecutor, gpu: int | None) -> bool:
-        with self.changed:
-            if self.over or not self.waiting:
-                return False
-            position = self.waiting.popleft()
-            self.away += 1
-        try:
-            cell = pack(self.cells[position])
-            self.record(position, pool.submit(run_cell, _JOB, cell, self.share, gpu).result())
-        except BaseException:
-            self.waiting.appendleft(position)
-            raise
-        finally:
-            with self.changed:
-                self.away -= 1
-                self.changed.notify_all()
-        return True
+    try:
+        with suppress(Exception):  # What cannot be pickled can still run here.
+            packed = pack(job) if busy else b""
+            for number in busy:
+                threading.Thread(target=help_out, args=(number, packed), daemon=True).start()
+        with _as_in_a_worker(share):
+            drain(job)
+        for lock in busy.values():
+            with lock:
+                pass
+    finally:
+        waiting.clear()
+        over.set()
+        for pool in pools:
+            pool.shutdown(kill_workers=True)
+
+
+@contextmanager
+def _as_in_a_worker(share: int) -> Iterator[None]:
+    """With more threads here than there, sums would round differently."""
+    with threadpool_limits(1), allotted(share):
+        yield

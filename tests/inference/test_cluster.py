@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from pathlib import Path
+from unittest import mock
 
 import joblib
 import numpy as np
@@ -166,21 +167,31 @@ def test_a_failed_job_gives_its_own_error_and_leaves_nothing_on_the_workers(clus
 
 
 def test_workers_of_one_host_take_different_gpus(cluster):
-    def pretend():
-        workers._real_gpu, workers._gpu = workers._gpu, contextmanager(remember)
+    """The GPUs are mocks: this shows which number each worker asks torch for."""
 
-    def remember(number):
-        os.environ["PRETENDED_GPU"] = str(number)
-        yield
+    def pretend(dask_worker):
+        import torch
+
+        dask_worker.pretence = mock.patch.multiple(
+            torch.cuda, device_count=lambda: 2, device=mock.MagicMock()
+        )
+        dask_worker.pretence.start()
 
     def task(shared, cell):
-        return os.getpid(), os.environ["PRETENDED_GPU"]
+        import torch
+
+        return os.getpid(), torch.cuda.device.call_args.args[0]
 
     with cluster.client() as client:
         client.run(pretend)
-        taken = dict(set(run_tasks(task, range(8), None, scheduler=cluster.address, device="cuda")))
-        client.run(lambda: setattr(workers, "_gpu", workers._real_gpu))
-    assert sorted(taken.values()) == ["0", "1"]
+        taken = set(run_tasks(task, range(8), None, scheduler=cluster.address, device="cuda"))
+        client.run(lambda dask_worker: dask_worker.pretence.stop())
+    assert sorted(gpu for _, gpu in taken) == [0, 1]
+
+
+def test_workers_are_numbered_among_those_that_see_the_same_gpus():
+    seen = {"tcp://a:2": None, "tcp://a:1": None, "tcp://b:1": None, "tcp://c:1": "0,1", "tcp://c:2": "1,0"}
+    assert clusters.places(seen) == dict.fromkeys(seen, 0) | {"tcp://a:2": 1}
 
 
 def test_joblib_runs_on_the_cluster(cluster):

@@ -9,7 +9,6 @@ import joblib
 import pandas as pd
 import pytest
 import threadpoolctl
-import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -17,7 +16,7 @@ from topicmood import InputError, use_cluster
 from topicmood.inference import parallel
 from topicmood.inference.packing import pack
 from topicmood.inference.parallel import cores, run_tasks, text_runner
-from topicmood.preprocessing import building, workers
+from topicmood.preprocessing import building
 from topicmood.preprocessing.loading import language_for, usable_reviews
 
 
@@ -151,21 +150,8 @@ print(len(set(parallel.run_tasks(task, range(2), os.getpid()))))
     assert (ran.stdout, ran.stderr) == ("started\n2\n", "")
 
 
-def test_local_processes_take_one_gpu_each(two_cores, monkeypatch):
-    chosen = []
-    monkeypatch.setattr(torch.cuda, "device", lambda number: chosen.append(number) or threading.Lock())
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 2)
-    for number in (None, 1, 2):
-        with workers.allotted(1, number):
-            pass
-    assert chosen == [1, 0]
-    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+def test_a_local_gpu_serves_one_cell_at_a_time(two_cores):
     assert run_tasks(lambda *_: cores(), range(2), None, device="cuda") == [2, 2]
-
-
-def test_workers_are_numbered_among_those_that_see_the_same_gpus():
-    seen = {"tcp://a:2": None, "tcp://a:1": None, "tcp://b:1": None, "tcp://c:1": "0,1", "tcp://c:2": "1,0"}
-    assert workers.places(seen) == dict.fromkeys(seen, 0) | {"tcp://a:2": 1}
 
 
 def test_without_a_cluster_joblib_gets_the_local_cores(two_cores):
