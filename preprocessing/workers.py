@@ -9,6 +9,7 @@ from contextvars import ContextVar
 from typing import Any
 
 import joblib
+from joblib.externals.loky import process_executor
 
 _cores: ContextVar[int | None] = ContextVar("cores", default=None)
 _jobs: dict[str, Any] = {}
@@ -53,4 +54,6 @@ def run_cell(name: str, cell: bytes, share: int = 1) -> Any:
 def start_locally(name: str, job: bytes) -> None:
     # Ctrl-C reaches the whole process group, and the parent ends its workers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # loky takes 300 MB of growth for a leak, and would restart a worker that has just loaded a large job.
+    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
     hold(name, job)

@@ -208,6 +208,13 @@ def test_a_fit_equals_the_local_one_though_a_worker_is_killed(cluster, reviews, 
         assert_same_fit(local, fit(variant, corpus, 4, engine=SHORT, seed=3, scheduler=cluster.address))
 
 
+def test_a_variational_fit_equals_the_local_one(cluster, reviews, variant):
+    corpus, options = load_corpus(reviews, "words"), {"engine": "svi", "chains": 2, "seed": 3}
+    assert_same_fit(
+        fit(variant, corpus, 4, **options), fit(variant, corpus, 4, scheduler=cluster.address, **options)
+    )
+
+
 def test_an_analysis_equals_the_local_one_though_a_worker_is_killed(cluster, reviews, monkeypatch):
     monkeypatch.setattr(building, "_REVIEWS_A_SHARD", 50)
     options = {"topics": 6, "engine": SHORT, "chains": 2, "dictionary": ["配面包"], "progress": False}
