@@ -1,3 +1,5 @@
+from .analysis.diagnosis import Diagnosis as Diagnosis
+from .analysis.diagnosis import diagnose as diagnose
 from .analysis.fitted import FittedModel as FittedModel
 from .analysis.fitted import load as load
 from .analysis.fitted import predict as predict
@@ -26,6 +28,7 @@ from .inference import Gibbs as Gibbs
 from .inference import Posterior as Posterior
 from .inference import PyroSVI as PyroSVI
 from .inference import fit as fit
+from .inference.choosing import choose_topics as choose_topics
 from .inference.grid import run_grid as run_grid
 from .inference.parallel import run_tasks as run_tasks
 from .inference.parallel import use_cluster as use_cluster

@@ -6,6 +6,7 @@ import click
 
 from topicmood.cli.analyze import analyze, demo
 from topicmood.cli.classify import classify
+from topicmood.cli.diagnose import diagnose
 from topicmood.cli.predict import predict
 from topicmood.preprocessing.errors import InputError
 
@@ -31,4 +32,5 @@ def main() -> None:
 main.add_command(analyze)
 main.add_command(classify)
 main.add_command(demo)
+main.add_command(diagnose)
 main.add_command(predict)

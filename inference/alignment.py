@@ -14,19 +14,23 @@ class Symmetry:
     Topics may swap where their priors are equal, so a seeded topic keeps its number. So may sentiments, which
     a lexicon therefore pins down, and so may the values of any other latent.
 
+    Args:
+        any_topics: Let topics swap whatever their priors, as they do between chains where the priors differ
+            only a little. The caller must then permute the priors too.
+
     Attributes:
         tied: Whether some table gives a topic one meaning under all sentiments. In JST none does, and each
             sentiment's topics are numbered on their own.
     """
 
-    def __init__(self, wiring: Wiring) -> None:
+    def __init__(self, wiring: Wiring, *, any_topics: bool = False) -> None:
         topic, sentiment = wiring.values("topic"), wiring.values("sentiment")
         topics, sentiments = topic.max() + 1, sentiment.max() + 1
         self.grid = np.lexsort((sentiment, topic)).reshape(topics, sentiments, -1)
         axes = [factor.axes for factor in wiring.factors]
         self.tied = any("topic" in names and "sentiment" not in names for names in axes)
         self.flips_by_topic = self.tied and all("topic" in names for names in axes if "sentiment" in names)
-        self.forbidden = _forbidden(wiring, "topic", topics)
+        self.forbidden = 0 if any_topics else _forbidden(wiring, "topic", topics)
         kinds = _kinds(wiring, "sentiment", sentiments)
         self.flips = np.array(
             [flip for flip in permutations(range(sentiments)) if (kinds[[*flip]] == kinds).all()]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from topicmood.inference.diagnostics.agreement import SAME_TOPIC, agreement, has_twin
+from topicmood.inference.diagnostics.overlap import SAME_TOPIC, agreement, has_twin
 from topicmood.inference.fitting import Engine, fit
 from topicmood.inference.gibbs import Gibbs
 from topicmood.inference.probing import read_wiring

@@ -21,7 +21,7 @@ class Posterior:
     Attributes:
         labels: The values along each axis of the tables.
         counts: chain × table, the mean counts of each table that all reviews share.
-        refitted: chain × prior, for the priors that were estimated.
+        refitted: chain × prior, for the priors that were estimated, or that moved in a relabelling.
         draws: By chain and draw: `units`, their number in each period, topic and sentiment; `objective`, the
             log joint or ELBO; and the small tables, with the 100 commonest symbols of a vocabulary.
         trace: The objective from the start, by step and chain.

@@ -96,10 +96,8 @@ def drawn_counts(lines: np.ndarray) -> np.ndarray:
 @one_thread()
 def assemble(runs: Sequence[Run], wiring: Wiring, corpus: Corpus, settings: Mapping[str, Any]) -> Posterior:
     """Put the best run first, number its topics, and relabel the others to match it."""
-    symmetry = Symmetry(wiring)
     best, *others = sorted(runs, key=lambda run: -run.objective.mean())
-    best = _numbered(best, symmetry, wiring, corpus)
-    runs = [best, *(run.relabelled(symmetry.towards(best.cells, run.cells)) for run in others)]
+    runs = _matched([_numbered(best, Symmetry(wiring), wiring, corpus), *others], wiring)
 
     labels = {name: pd.RangeIndex(size) for name, size in wiring.latents.items()}
     if "sentiment" in labels:
@@ -123,6 +121,22 @@ def assemble(runs: Sequence[Run], wiring: Wiring, corpus: Corpus, settings: Mapp
         cells=np.stack([run.cells for run in runs]),
         settings=dict(settings),
     )
+
+
+def _matched(runs: Sequence[Run], wiring: Wiring) -> list[Run]:
+    """Relabel the runs to match the first. A topic that formed under another's prior takes it along."""
+    symmetry = Symmetry(wiring, any_topics=True)
+    orders = [symmetry.towards(runs[0].cells, run.cells) for run in runs]
+    priors = {f.table: f.to_lines(f.prior) for f in wiring.factors if f.prior is not None}
+    moved = {
+        name: lines
+        for name, lines in priors.items()
+        if any((lines[..., order] != lines).any() for order in orders)
+    }
+    return [
+        replace(run, refitted=moved | run.refitted).relabelled(order)
+        for run, order in zip(runs, orders, strict=True)
+    ]
 
 
 def _numbered(run: Run, symmetry: Symmetry, wiring: Wiring, corpus: Corpus) -> Run:

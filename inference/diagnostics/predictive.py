@@ -10,9 +10,9 @@ from topicmood.preprocessing.corpus import Corpus
 
 #: What each check measures within a topic.
 CHECKS = {
-    "variety": "Distinct terms for each term used",
-    "repeats": "Share of terms that repeat within a review",
-    "drift": "What a term tells of the period, in nats",
+    "variety": "Variety: share of distinct terms",
+    "repeats": "Repeats within a review",
+    "drift": "Drift of terms over time, in nats",
 }
 
 _REPLICATES = 39

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from topicmood.inference.diagnostics.agreement import agreeing_chains, agreement, has_twin
 from topicmood.inference.diagnostics.mixing import chain_summary, mixing
+from topicmood.inference.diagnostics.overlap import agreeing_chains, agreement, has_twin
 from topicmood.inference.posterior import Posterior
 
 #: What to do, by `problem`. Where a topic has several, the first here is reported.
@@ -31,6 +31,7 @@ def topic_verdicts(posterior: Posterior) -> pd.DataFrame:
     Columns:
         reliable: The verdict; missing where there is only one run.
         problem, advice: A key of `ADVICE` and its text; both empty for a reliable topic.
+        units: The topic's mean number of opinions, words or other units in the best run.
         found_by: How many runs found the topic, the best one included.
         agreement: The median over the other runs of their overlap with the best, from 0 to 1.
         r_hat, ess: The worse of those of `topic_share` and `positive_share`, over all chains; NaN for SVI.
@@ -43,14 +44,15 @@ def topic_verdicts(posterior: Posterior) -> pd.DataFrame:
         positive = shares["positive_share"].to_numpy()
         alike = agreeing & (np.abs(positive.mean(1) - positive[0].mean(0)) < SAME_SHARE + positive[0].std(0))
     chains = chain_summary(posterior)["problem"]
-    sizes = posterior.draws["units"][0].mean("draw").transpose("topic", ...).to_numpy()
+    units = posterior.draws["units"][0].mean("draw").transpose("topic", ...).to_numpy()
+    units = units.reshape(posterior.topics, -1).sum(1)
     found = {
         # A fault of the best chain, or of so many others that no majority is left, is a fault of every topic.
         **{
             fault: chains[0] == fault or ((chains == fault).any() and (chains == "").sum() <= runs / 2)
             for fault in ("too_short", "stuck")
         },
-        "too_small": sizes.reshape(posterior.topics, -1).sum(1) < FEWEST_UNITS,
+        "too_small": units < FEWEST_UNITS,
         "twin": has_twin(posterior),
         "one_run": runs == 1,
         "unstable": agreeing.sum(0) <= runs / 2,
@@ -69,6 +71,7 @@ def topic_verdicts(posterior: Posterior) -> pd.DataFrame:
     columns = {
         "reliable": (problem == "").astype("boolean").mask(problem == "one_run"),
         "problem": problem,
+        "units": units,
         "found_by": agreeing.sum(0),
         "agreement": np.median(agreement(posterior)[1:], 0) if runs > 1 else np.nan,
         "r_hat": r_hat,
