@@ -13,6 +13,9 @@ import re
 
 from topicmood.preprocessing.language import Tag
 
+#: How many words a rule looks back.
+REACH = 10
+
 # Where a word is in two sections, the later one holds.
 SECTION_ROLES = {
     "other": "x",
@@ -40,18 +43,19 @@ SECTION_ROLES = {
     "late": "Y",
 }
 
-#: By the first letter of jieba's part of speech.
+#: By jieba's part of speech, or else its first letter. A word that jieba lacks has "", and is a noun.
 JIEBA_ROLES = {
     flag: role
-    for flags, role in [
-        ("njb", "n"),
-        ("vl", "v"),
-        ("azi", "a"),
-        ("d", "F"),
-        ("mq", "m"),
-        ("rtfs", "p"),
-        ("ye", "l"),
-    ]
+    for role, flags in {
+        "n": ["", "n", "j", "b", "vn", "an"],
+        "v": ["v", "l"],
+        "a": ["a", "z", "i"],
+        "F": ["d"],
+        "m": ["m", "q"],
+        "p": ["r", "t", "f", "s"],
+        "l": ["y", "e"],
+        "x": ["zg"],
+    }.items()
     for flag in flags
 }
 
@@ -67,36 +71,46 @@ TAGS = {
     for role in roles
 }
 
-# In order. Each rule renames one word, by its neighbours.
-SETTLING = [
-    (re.compile(pattern), role)
-    for pattern, role in [
+# By the roles that they settle, rules that each rename one word by its neighbours. They apply in order.
+RULES = {
+    "H": [
         (r"H(?=[HJjaKM]|G[JjaH])", "D"),  # 好贵
         (r"(?<=v)H(?=[lpnNv])", "x"),  # 装好了
-        (r"H|E(?=[le]{0,2}$)", "J"),
+        (r"H", "J"),
+    ],
+    "E": [(r"E(?=[le]{0,2}$)", "J")],  # 清洗很容易
+    "M": [
         (r"(?<=[Jja])M|(?<=[Jja]l)M", "S"),  # 便宜很多
         (r"M(?=e?N)", "J"),  # 很多赠品
         (r"M", "a"),
-        (r"[KJjv](?=f)|(?<=[KJjvNn])f", "N"),  # 持久程度
-        (
-            r"K(?=[NnK]{0,2}[FLel]{0,3}[DXG]{1,3}F?[Jja]|[FLe]{0,3}[ja](?!n)|e?N(?!l?$)|[FLe]{0,3}J[le]*$)",
-            "N",
-        ),  # 保湿很好
+    ],
+    "f": [(r"[KJjv](?=f)|(?<=[KJjvNn])f", "N")],  # 持久程度
+    "K": [
+        (r"K(?=[NnK]{0,2}[FLel]{0,3}[DXG]{1,3}F?[Jja])", "N"),  # 保湿很好
+        (r"K(?=[FLe]{0,3}(?:[ja](?!n)|J[le]{0,3}$)|e?N(?!l?$))", "N"),  # 卫生一般, 保湿效果好
         (r"K", "J"),
-        (r"(?<![DXG])J(?=F?[DXG]{1,3}a[le]{0,2}$|a[le]{0,2}$)", "N"),  # 色差很大
-        (r"(?<=[DXGE])[ja]", "J"),  # 很快
-        (r"(?<=[DXG][FL])[ja](?![mnv])", "J"),  # 不是很快
-        (r"(?<=N)[ja](?![mnv])", "J"),  # 发货快
+    ],
+    "ja": [
+        (r"(?<![DXG])J(?=(?:F?[DXG]{1,3})?a[le]{0,2}$)", "N"),  # 色差很大
+        (r"(?<=G)a(?=[Jj])", "F"),  # 不大方便
+        (r"(?<=[DXGE])[ja]", "J"),  # 很新
+        (r"(?:(?<=N)|(?<=[DXG][FL]))[ja](?![mnv])", "J"),  # 发货快, 不觉得快
         (r"(?<=[nJ])[ja](?=[leS]{0,2}(?:$|[NTJ]))", "J"),  # 皮薄
         (r"(?<=[nFLeJ])[ja](?=[leS]{0,2}(?:$|T)|[lS])", "J"),  # 看着小
         (r"(?<![Pp])j(?=[leS]{0,3}$|[lS])|(?<=[xpP])a(?=l?$)", "J"),  # 可以的
-        (r"a(?=l?S)|^a(?=[le]{0,2}$)", "J"),  # 小了点
-    ]
+        (r"a(?=l?S)|(?<![^T])a(?=[le]{0,2}$)", "J"),  # 小了点
+    ],
+}
+_COMPILED = [
+    (re.compile(f"[{unsettled}]").search, [(re.compile(pattern).sub, role) for pattern, role in rules])
+    for unsettled, rules in RULES.items()
 ]
 
 
 def settle(roles: str) -> str:
     """A clause's roles, once each word that can play two has been given one."""
-    for pattern, role in SETTLING:
-        roles = pattern.sub(role, roles)
+    for applies, rules in _COMPILED:
+        if applies(roles):
+            for rename, role in rules:
+                roles = rename(role, roles)
     return roles

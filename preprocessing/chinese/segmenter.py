@@ -1,16 +1,35 @@
-"""Normal spelling, and jieba with a dictionary of our own."""
+"""Normal spelling, and word segmentation by jieba's dictionary and method."""
 
+import re
 import unicodedata
+import warnings
 from collections.abc import Iterable
+from math import inf, log
 
-import jieba
 import opencc
+
+with warnings.catch_warnings():
+    # jieba's source draws warnings from newer Pythons and from setuptools.
+    warnings.simplefilter("ignore")
+    import jieba
 
 # Counts among the 60 million words that jieba counted. A review word has to beat accidents such as
 # 快/递给/力, and a user's word has to beat everything.
 REVIEW_WORD_COUNT = 6_000
 LONG_WORD_COUNT = 300
 USER_WORD_COUNT = 5_000_000
+
+# The lines of jieba's dictionary that we keep. Its rarest entries are mostly names, and phrases (不是太好,
+# 给你个) that would hide the words in them. Leaving them out also halves the time to load it.
+ENTRY = re.compile(
+    r"""\n( \S | \S\S(?=\ \d\ (?!n[rst]))  # short words, but no rare names
+            | [^\s不没很太的了是个就也都好你我差]{3}(?=\ \d\ n\n)  # rare plain nouns
+            | \S++(?=\ \d\d|\ [4-9]\ (?!n[rst])|\ \d\ i\n)  # common words, and idioms
+        )\ (\d+)\ (\w+)""",
+    re.X,
+)
+# No word starts or ends inside a run of letters or digits: there is no "ok" in "nokia".
+ATOM = re.compile(r"[a-z]+|[0-9]+(?:\.[0-9]+)?|.", re.S)
 
 
 class _NormalCharacters(dict[int, str]):
@@ -37,29 +56,44 @@ def normalize(text: str) -> str:
 
 
 class Segmenter:
-    """A private jieba tokenizer.
+    """Finds the likeliest sequence of dictionary words, as `jieba.cut(..., HMM=False)` does.
 
-    The dictionary is read here, as jieba's own loader logs to stderr and trusts a marshal file in the shared
-    temporary folder. jieba's HMM stays off: it is ten times slower, and invents words such as 太贵.
+    jieba's own search builds the whole graph first and takes three times as long. Its loader logs to stderr
+    and trusts a marshal file in the shared temporary folder, and its HMM invents words such as 太贵.
     """
 
     def __init__(self, review_words: Iterable[str], user_words: Iterable[str]) -> None:
-        self.tokenizer = jieba.Tokenizer()
-        with self.tokenizer.get_dict_file() as file:
-            fields = file.read().decode("utf-8").split()
-        entries = zip(fields[0::3], map(int, fields[1::3]), fields[2::3], strict=True)
-        # Its rarest long entries are mostly accidents (严重不, 产品质) that would swallow part of a word.
-        kept = [entry for entry in entries if entry[1] > 3 or len(entry[0]) < 3 or entry[2] == "i"]
+        with jieba.Tokenizer().get_dict_file() as file:
+            entries = ENTRY.findall(file.read().decode("utf-8"))
         #: jieba's part of speech for each of its words.
-        self.flags = {word: flag for word, _, flag in kept}
+        self.flags = {word: flag for word, _, flag in entries}
 
-        counts = {word: count for word, count, _ in kept}
+        counts = {word: int(count) for word, count, _ in entries}
         for word in review_words:
             counts[word] = max(counts.get(word, 0), REVIEW_WORD_COUNT if len(word) < 3 else LONG_WORD_COUNT)
-        self.tokenizer.total = sum(counts.values())
+        total = sum(counts.values())
         counts |= dict.fromkeys(user_words, USER_WORD_COUNT)
-        prefixes = {word[:end]: 0 for word in counts for end in range(1, len(word))}
-        self.tokenizer.FREQ, self.tokenizer.initialized = prefixes | counts, True
+        self._unknown = -log(total)
+        # The start of a longer word is listed too, so that the search knows when to stop.
+        self._logs = {word[:end]: -inf for word in counts if len(word) > 2 for end in range(2, len(word))}
+        logs = {count: log(count / total) for count in set(counts.values())}
+        self._logs.update(zip(counts, map(logs.__getitem__, counts.values()), strict=True))
 
-    def cut(self, clause: str) -> Iterable[str]:
-        return self.tokenizer.cut(clause, HMM=False)
+    def cut(self, clause: str) -> list[str]:
+        atoms, log_of, unknown = ATOM.findall(clause), self._logs.get, self._unknown
+        size = len(atoms)
+        best, ends = [0.0] * (size + 1), [0] * size
+        for start in range(size - 1, -1, -1):
+            word, end = atoms[start], start + 1
+            score = log_of(word, unknown)
+            top, ends[start] = (score if score > unknown else unknown) + best[end], end
+            while end < size and (score := log_of(word := word + atoms[end])) is not None:
+                end += 1
+                if score + best[end] >= top:
+                    top, ends[start] = score + best[end], end
+            best[start] = top
+        words, start = [], 0
+        while start < size:
+            words.append("".join(atoms[start : ends[start]]))
+            start = ends[start]
+        return words

@@ -1,6 +1,6 @@
 """What the topic model sees of a judgement."""
 
-from collections.abc import Iterable
+from itertools import filterfalse
 from typing import NamedTuple
 
 from topicmood.preprocessing.chinese.phrases import Phrase
@@ -8,6 +8,7 @@ from topicmood.preprocessing.chinese.vocabulary import Clause
 from topicmood.preprocessing.chinese.word_lists import ASPECTS, GENERAL, NEGATIVE, POSITIVE, UNDECIDED
 
 THEMES = {word: theme for word, theme in (POSITIVE | NEGATIVE | ASPECTS).items() if theme != UNDECIDED}
+GENERIC = frozenset(word for word, theme in THEMES.items() if theme == GENERAL)
 
 
 class Terms(NamedTuple):
@@ -21,14 +22,11 @@ class Terms(NamedTuple):
 def terms(clause: Clause, phrase: Phrase, span: range, aspect: list[str], head: str) -> Terms:
     """`aspect` is the aspect's words, and `head` the judging word with its negation."""
     words, roles = clause
-    beside = [words[at] for at in span if roles[at] in "NP" and at not in phrase.aspect]
+    beside = [words[at] for at in span if roles[at] in "NP"]
     # The last noun names the aspect: 包装质量 is about quality.
-    subject = _specific([*reversed(aspect), phrase.head, *beside])
-    theme = next((THEMES[word] for word in subject if word in THEMES), "" if subject else GENERAL)
+    named = dict.fromkeys([*aspect[::-1], phrase.head, *beside])
+    subject = tuple(filterfalse(GENERIC.__contains__, named))
+    theme = next(filter(None, map(THEMES.get, subject)), "" if subject else GENERAL)
     # One symbol, and only where the lexicon is unsure. With more, the sentiment labels drift into topics.
-    mood = () if abs(phrase.polarity) == 2 else (f"{aspect[-1]}·{head}" if aspect else head,)
+    mood = () if abs(phrase.polarity) == 2 else ("·".join(filter(None, [*aspect[-1:], head, phrase.cue])),)
     return Terms(subject or (phrase.head,), mood, theme)
-
-
-def _specific(words: Iterable[str]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(word for word in words if THEMES.get(word) != GENERAL))

@@ -12,7 +12,7 @@ from topicmood.preprocessing.lexicon import Lexicon
 # jieba's dictionary holds phrases such as 很快, 质量差 and 香甜可口. By their length, the roles of the two
 # halves into which they are split; ? is a word that we do not list.
 PHRASES = {
-    2: re.compile(r"[DXGF][JjaHG]|G[vNLDF]|H[Jja]|FD|[NnL]a"),
+    2: re.compile(r"[DXGF][JjaHG]|G[vNLDF]|H[Jja]|FD|Yv|[NnL]a"),
     3: re.compile(r"[DXGFH][JjaHKGDFE]|G.|[NKnL][JjaH]|[JjH][NeSl]|.U"),
     4: re.compile(r"[DXG][JjaHKN]|.[JjKN]|[JjKN]."),
 }
@@ -33,8 +33,8 @@ class Vocabulary:
             *(frozenset(map(normalize, words)) for words in (lexicon.positive, lexicon.negative))
         )
         self.polarities = {word: lexicon.polarity(word) for word in lexicon.positive | lexicon.negative}
-        #: -1 under a lexicon that has praise and blame the other way round, so that the grammar follows it.
-        self.orientation = -1 if lexicon.polarity("好") < 0 or lexicon.polarity("差") > 0 else 1
+        #: The polarity that the grammar gives a complaint. It follows a lexicon whose sides are swapped.
+        self.blame = 1 if lexicon.polarity("好") < 0 or lexicon.polarity("差") > 0 else -1
 
         user_words = set(map(normalize, dictionary))
         roles = dict.fromkeys(user_words, "N")
@@ -71,14 +71,12 @@ class Vocabulary:
     def _role(self, word: str) -> str:
         if word in self._roles:
             return self._roles[word]
-        flag = self._segmenter.flags.get(word)
-        if len(word) == 1 and (
-            flag in ("nr", "ng", "nz", "ns", "j") or (word.isascii() and not word.isdigit())
-        ):
-            return "x"  # A piece of a name.
-        if flag is None:
-            return "m" if word[0].isdigit() else "n" if word.isalnum() else "x"
-        return {"vn": "n", "an": "n", "zg": "x"}.get(flag) or JIEBA_ROLES.get(flag[0], "x")
+        flag = self._segmenter.flags.get(word, "")
+        if word[0].isdigit() or (flag == "t" and word[0] in "一两二三四五六七八九十几"):
+            return "m"
+        if len(word) == 1 and flag in ("", "nr", "ns", "nz", "j"):
+            return "x"  # A sign, a letter, or a piece of a name.
+        return JIEBA_ROLES.get(flag) or JIEBA_ROLES.get(flag[0], "x")
 
     def _split(self, token: str) -> list[str]:
         if token in self._roles or token not in self._segmenter.flags:
