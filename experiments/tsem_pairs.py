@@ -4,16 +4,13 @@ python experiments/tsem_pairs.py DATA/milk.txt
 """
 
 from itertools import product
-from pathlib import Path
 
 import click
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
-from results import experiment, write_results
-from tsem_shared import QUICK_SWEEPS, TOPICS, engine_of, reviews_at, sampling_options, term_table
+from tsem_shared import Trial, term_table, tsem_experiment
 
-from topicmood import fit, load_corpus, run_tasks
 from topicmood.analysis.report.style import FONT
 from topicmood.analysis.report.word_charts import network
 from topicmood.analysis.report.wording import Wording
@@ -29,37 +26,20 @@ SUBJECTS = {
 PAIRS = 15
 
 
-@experiment()
-@sampling_options(sweeps=2000)
-def main(
-    data: Path | None,
-    out: Path,
-    seed: int,
-    quick: bool,
-    scheduler: str | None,
-    engine: str,
-    device: str,
-    seeds: int,
-    sweeps: int,
-) -> None:
+@tsem_experiment(sweeps=2000)
+def main(trial: Trial) -> None:
     """The likeliest pairs about who drinks it and about the package, under TSEM and TSEM+."""
-    sweeps = QUICK_SWEEPS if quick else sweeps
-    corpora = {unit: load_corpus(reviews_at(data), unit, period="quarter") for unit in UNITS.values()}
-    shared = (corpora, {"engine": engine_of(engine, sweeps), "device": device})
-    cells = list(product(UNITS, range(seed, seed + seeds)))
-    table = pd.concat(
-        run_tasks(top_pairs, cells, shared, scheduler=scheduler, device=device, progress="Fitting")
-    )
+    corpora = {unit: trial.corpus(unit) for unit in UNITS.values()}
+    table = pd.concat(trial.each(top_pairs, list(product(UNITS, trial.seeds)), corpora))
     click.echo(table.groupby(["model", "subject", "seed"])["on_subject"].sum().unstack().to_string())
-    used = {"topics": TOPICS, "sweeps": sweeps, "subjects": SUBJECTS}
-    write_results(out, "tsem_pairs", table, figure(table[table["seed"] == seed]), used)
+    trial.write("tsem_pairs", table, figure(table[table["seed"] == trial.seeds[0]]), subjects=SUBJECTS)
 
 
 def top_pairs(shared: tuple, cell: tuple[str, int]) -> pd.DataFrame:
     """A subject's topic is the one with the most pairs on that subject, under its sentiment."""
-    (corpora, options), (model, seed) = shared, cell
+    (trial, corpora), (model, seed) = shared, cell
     corpus = corpora[UNITS[model]]
-    counts = term_table(fit(model, corpus, TOPICS, chains=1, seed=seed, **options), corpus)
+    counts = term_table(trial.fit(model, corpus, seed), corpus)
     pairs = (
         counts.index.to_series().str.split(PAIR_MARK, n=1, expand=True).set_axis(["aspect", "head"], axis=1)
     )

@@ -15,20 +15,10 @@ import numpy as np
 import pandas as pd
 import plotly.express as px
 import plotly.graph_objects as go
-from results import experiment, write_results
 from scipy.optimize import linear_sum_assignment
-from tsem_shared import (
-    QUICK_SWEEPS,
-    SIDES,
-    TOPICS,
-    engine_of,
-    passage_pairs,
-    reviews_at,
-    sampling_options,
-    term_table,
-)
+from tsem_shared import QUICK_REVIEWS, SIDES, Trial, passage_pairs, term_table, tsem_experiment
 
-from topicmood import InputError, fit, load_corpus, run_tasks
+from topicmood import InputError, load_corpus, sample_reviews
 from topicmood.analysis.sample import SUBJECTS
 from topicmood.models import get_model
 from topicmood.preprocessing.corpus import Corpus
@@ -41,36 +31,20 @@ NAMING_TERMS = 50
 LEAST_GOLD = 20
 
 
-@experiment()
-@sampling_options(sweeps=2000)
-def main(
-    data: Path | None,
-    out: Path,
-    seed: int,
-    quick: bool,
-    scheduler: str | None,
-    engine: str,
-    device: str,
-    seeds: int,
-    sweeps: int,
-) -> None:
+@tsem_experiment(sweeps=2000)
+def main(trial: Trial) -> None:
     """Precision@n of TSEM, TSEM_n, ASUM, JST and TSEM+. DATA is NAME.gold.csv."""
-    sweeps = QUICK_SWEEPS if quick else sweeps
-    reviews, gold = read_gold(data) if data else generated_gold()
+    reviews, gold = read_gold(trial.data) if trial.data else generated_gold()
     corpora = {unit: load_corpus(reviews, unit, period="quarter") for unit in set(UNITS.values())}
     verdicts = {unit: judge(occurrences(corpora[unit]), gold) for unit in ("words", "pairs", "opinions")}
     verdicts["sentences"] = verdicts["words"]
     sizes = gold[gold["sentiment"].isin(SIDES)].value_counts(["sentiment", "topic"])
     categories = sizes[sizes >= LEAST_GOLD].index.to_frame(index=False)
 
-    shared = (corpora, verdicts, categories, {"engine": engine_of(engine, sweeps), "device": device})
-    cells = list(product(UNITS, range(seed, seed + seeds)))
-    table = pd.concat(
-        run_tasks(scored, cells, shared, scheduler=scheduler, device=device, progress="Fitting")
-    )
+    table = pd.concat(trial.each(scored, list(product(UNITS, trial.seeds)), corpora, verdicts, categories))
     by_seed = table.groupby(["sentiment", "model", "seed"])[["precision", "chance", "at_full_length"]].mean()
     click.echo(by_seed.groupby(["sentiment", "model"]).agg(["mean", "std"]).round(3).to_string())
-    write_results(out, "tsem_precision", table, figure(table), {"topics": TOPICS, "sweeps": sweeps})
+    trial.write("tsem_precision", table, figure(table))
 
 
 def read_gold(path: Path) -> tuple[Path, pd.DataFrame]:
@@ -82,7 +56,7 @@ def read_gold(path: Path) -> tuple[Path, pd.DataFrame]:
 
 def generated_gold() -> tuple[pd.DataFrame, pd.DataFrame]:
     """Each clause of the generated sample is an aspect, a degree word and a word of praise or blame."""
-    reviews, gold = reviews_at(None), []
+    reviews, gold = sample_reviews(QUICK_REVIEWS), []
     for (name, subject), side in product(SUBJECTS.items(), SIDES):
         words = (subject.praise if side == "positive" else subject.blame).replace(" ", "|")
         clause = re.compile(rf"(?:{subject.aspects.replace(' ', '|')})[^，不]{{1,2}}?({words})")
@@ -138,9 +112,9 @@ def precision_at_n(counts: pd.DataFrame, verdicts: pd.DataFrame, categories: pd.
 
 
 def scored(shared: tuple, cell: tuple[str, int]) -> pd.DataFrame:
-    (corpora, verdicts, categories, options), (model, seed) = shared, cell
+    (trial, corpora, verdicts, categories), (model, seed) = shared, cell
     corpus, verdicts = corpora[UNITS[model]], verdicts[UNITS[model]]
-    counts = term_table(fit(model, corpus, TOPICS, chains=1, seed=seed, **options), corpus)
+    counts = term_table(trial.fit(model, corpus, seed), corpus)
     # Picking the best of 19 topics earns something by luck: score each term's counts dealt out at random too.
     dealt = pd.DataFrame(np.random.default_rng(seed).permuted(counts, axis=1), counts.index, counts.columns)
     chance = precision_at_n(dealt, verdicts, categories)["precision"]

@@ -1,12 +1,17 @@
 """What the four TSEM experiments share."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
 import click
 import pandas as pd
+import plotly.graph_objects as go
+from results import experiment, write_results
 
-from topicmood import Gibbs, Posterior, sample_reviews
+from topicmood import Gibbs, Posterior, fit, load_corpus, run_tasks, sample_reviews
 from topicmood.inference import label_passages
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.units import PAIR_MARK
@@ -14,22 +19,60 @@ from topicmood.preprocessing.units import PAIR_MARK
 #: The number of topics that the paper arrives at.
 TOPICS = 19
 SIDES = ["positive", "negative"]
-QUICK_SWEEPS = 20
+QUICK_SWEEPS, QUICK_REVIEWS = 20, 300
 
 
-def sampling_options(sweeps: int) -> Callable[[Callable], Callable]:
-    seeds = click.option("--seeds", default=3, type=click.IntRange(1), help="How many seeds.")
-    length = click.option("--sweeps", default=sweeps, type=click.IntRange(2), help="Of each Gibbs chain.")
-    return lambda main: seeds(length(main))
+@dataclass(frozen=True)
+class Trial:
+    """The options of one run of a script. `data` is None for a quick run."""
+
+    data: Path | None
+    out: Path
+    seeds: range
+    scheduler: str | None
+    engine_name: str
+    device: str
+    sweeps: int
+
+    @property
+    def engine(self) -> Gibbs | str:
+        """The paper estimates from a chain's last sweep alone."""
+        return Gibbs(self.sweeps - 1, draws=1, thin=1) if self.engine_name == "gibbs" else self.engine_name
+
+    def corpus(self, unit: str, min_count: int | None = None) -> Corpus:
+        reviews = self.data or sample_reviews(QUICK_REVIEWS)
+        return load_corpus(reviews, unit, period="quarter", min_count=min_count)
+
+    def fit(self, model: str, corpus: Corpus, seed: int) -> Posterior:
+        return fit(model, corpus, TOPICS, engine=self.engine, device=self.device, chains=1, seed=seed)
+
+    def each(self, function: Callable, cells: Sequence, *shared: Any) -> list:
+        """`function((self, *shared), cell)` for every cell."""
+        where = {"scheduler": self.scheduler, "device": self.device}
+        return run_tasks(function, cells, (self, *shared), progress="Fitting", **where)
+
+    def write(self, name: str, table: pd.DataFrame, figure: go.Figure, **settings: Any) -> None:
+        write_results(self.out, name, table, figure, {"topics": TOPICS, "sweeps": self.sweeps, **settings})
 
 
-def reviews_at(data: Path | None) -> Path | pd.DataFrame:
-    return data or sample_reviews(300)
+def tsem_experiment(sweeps: int) -> Callable[[Callable], click.Command]:
+    """Makes a command of `main(trial)`, with the paper's number of sweeps as the default."""
 
+    def command(main: Callable) -> click.Command:
+        @experiment()
+        @click.option("--seeds", default=3, type=click.IntRange(1), help="How many seeds.")
+        @click.option("--sweeps", default=sweeps, type=click.IntRange(2), help="Of each Gibbs chain.")
+        @wraps(main)
+        def with_trial(seed: int, seeds: int, quick: bool, sweeps: int, engine: str, **options: Any) -> None:
+            common = {name: options.pop(name) for name in ("data", "out", "scheduler", "device")}
+            sweeps = QUICK_SWEEPS if quick else sweeps
+            main(
+                Trial(seeds=range(seed, seed + seeds), engine_name=engine, sweeps=sweeps, **common), **options
+            )
 
-def engine_of(name: str, sweeps: int) -> Gibbs | str:
-    """The paper estimates from a chain's last sweep alone."""
-    return Gibbs(warmup=sweeps - 1, draws=1, thin=1) if name == "gibbs" else name
+        return with_trial
+
+    return command
 
 
 def passage_pairs(passages: pd.DataFrame) -> pd.Series:
