@@ -69,6 +69,8 @@ class Language(ABC):
     sentence_pattern: ClassVar[re.Pattern[str]]
     #: What stands between two words of a phrase.
     separator: ClassVar[str] = ""
+    #: The theme of praise and blame that name no subject.
+    general: ClassVar[str] = ""
     #: Nouns, verbs, adjectives and adverbs that tell neither topic nor sentiment.
     stop_words: ClassVar[frozenset[str]] = frozenset()
 

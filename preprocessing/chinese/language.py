@@ -11,7 +11,7 @@ from topicmood.preprocessing.chinese.roles import REACH, TAGS
 from topicmood.preprocessing.chinese.segmenter import normalize
 from topicmood.preprocessing.chinese.terms import terms
 from topicmood.preprocessing.chinese.vocabulary import Vocabulary
-from topicmood.preprocessing.chinese.word_lists import GRAMMAR, NEGATIVE, POSITIVE
+from topicmood.preprocessing.chinese.word_lists import GENERAL, GRAMMAR, NEGATIVE, POSITIVE
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
 from topicmood.preprocessing.lexicon import Lexicon
 
@@ -40,6 +40,7 @@ class Chinese(Language):
     """Simplified or traditional Chinese. The word lists behind it are plain text, in data/."""
 
     name = "chinese"
+    general = GENERAL
     clause_pattern = re.compile(CLAUSE)
     sentence_pattern = re.compile(rf"{CLAUSE}(?:(?:(?![\n\r])[{PAUSES}])+{CLAUSE})*")
     stop_words = GRAMMAR["filler"] | GRAMMAR["link"] | GRAMMAR["facet"]
