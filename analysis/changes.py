@@ -1,10 +1,7 @@
-"""Which topics really got better or worse, and when.
-
-A period's record is four sums, so that periods pool by adding: the hits as counted, the hits as the posterior
-expects them, the trials, and the trials squared over their evidence, which gives the pooled share's variance.
-"""
+"""Which topics really got better or worse, and when."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,7 +10,7 @@ import pandas as pd
 from scipy.special import betaln, expit, logit
 
 #: A change is reported from this posterior probability.
-SURE = 0.9
+SURE = 0.95
 COLUMNS = {
     "period": "str",
     "topic": "int64",
@@ -28,143 +25,158 @@ COLUMNS = {
     "size": "float64",
 }
 
+# A topic's records are sum × measure × period, so that periods pool by adding. The sums are the hits as
+# counted, the hits as the posterior expects them, the trials, and the trials squared over their evidence.
+_COUNTED, _EXPECTED, _TRIALS, _VARIANCE = range(4)
+_MEASURES = ("positive_share", "complaint_rate")
+
 # The prior expects this many changes in a whole analysis, so the more cells there are, the more each needs.
-_EXPECTED_CHANGES, _LARGEST_PRIOR = 8, 0.02
-# What is usual comes from this many ordinary periods, or more if they hold too little evidence.
-_USUAL_PERIODS, _USUAL_EVIDENCE = 4, 200
+_EXPECTED_CHANGES, _LARGEST_PRIOR = 12, 0.03
+_NEIGHBOURS = 6
 # No share holds perfectly still: however much data there is, a drift of a point or two is no change.
-_MOST_EVIDENCE = 1_500
+_MOST_EVIDENCE = 3_000
 # A changed share keeps as much memory of the usual one as this many opinions would give.
 _MEMORY = 6
 _MOSTLY_NEGATIVE = 1 / 3
 
 
 class Contrast(NamedTuple):
-    """Two runs of periods that differ, as positions in a topic's records."""
+    """The periods that changed and those that they are compared with, as positions in a topic's records."""
 
-    earlier: list[int]
-    later: list[int]
-    probability: float
+    changed: np.ndarray
+    usual: np.ndarray
+    log_odds: float
 
 
-def find_changes(cells: pd.DataFrame, reviews: pd.Series) -> pd.DataFrame:
-    """The sudden changes and lasting shifts that chance does not explain.
+def find_changes(cells: pd.DataFrame, reviews: pd.Series, reliable: pd.Series) -> pd.DataFrame:
+    """The incidents and lasting shifts that chance does not explain.
 
     Args:
         cells: The dated rows of `Shares.periodic`.
         reviews: The number of reviews in each period, in order.
+        reliable: By topic, whether several runs agree on it.
     """
-    cells = cells.dropna(subset="positive_share").astype({"period": str})
+    cells, reviews = cells.dropna(subset="positive_share").astype({"period": str}), reviews[reviews > 0]
     prior = min(_EXPECTED_CHANGES / max(len(cells), 1), _LARGEST_PRIOR)
     found = []
     for topic, own in cells.groupby("topic"):
-        for measure, periods, records in _measures(own.set_index("period"), reviews[reviews > 0]):
-            for earlier, later, probability in _contrasts(records, prior):
-                before, after = (records[run, 0].sum() / records[run, 2].sum() for run in (earlier, later))
-                direction = "better" if (after > before) == (measure == "positive_share") else "worse"
-                out_of = records[later, 2].sum()
-                # A shift's size is that of one of its periods, so that it compares with a sudden change.
-                size = abs(after - before) * out_of / len(later)
-                period, since, until = periods[[later[0], earlier[0], later[-1]]]
-                found.append(
-                    (
-                        period,
-                        topic,
-                        direction,
-                        probability,
-                        measure,
-                        before,
-                        after,
-                        since,
-                        until,
-                        out_of,
-                        size,
-                    )
-                )
-    changes = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS).drop_duplicates(["period", "topic"])
+        # A topic of complaints has little room to fall, and gets worse by coming up more often. One run alone
+        # can invent that, by lending a topic to a period.
+        by_rate = bool(reliable[topic] and own["positive"].sum() < _MOSTLY_NEGATIVE * own["opinions"].sum())
+        periods = reviews.index if by_rate else reviews.index[reviews.index.isin(own["period"])]
+        history = _History(_records(own.set_index("period"), reviews[periods]), logit(prior), by_rate)
+        for changed, usual, log_odds in history.contrasts():
+            then, now = (history.records[:, int(by_rate), run].sum(-1) for run in (usual, changed))
+            before, after = then[_COUNTED] / then[_TRIALS], now[_COUNTED] / now[_TRIALS]
+            direction = "worse" if (after > before) == by_rate else "better"
+            # A shift's size is that of one of its periods, so that it compares with an incident.
+            size = abs(after - before) * now[_TRIALS] / len(changed)
+            figures = _MEASURES[by_rate], before, after, *periods[[usual[0], changed[-1]]], now[_TRIALS], size
+            found.append((periods[changed[0]], topic, direction, expit(log_odds), *figures))
+    changes = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
     return changes.sort_values(["period", "size"], ascending=[True, False], ignore_index=True)
 
 
-def _measures(cells: pd.DataFrame, reviews: pd.Series) -> Iterator[tuple[str, pd.Index, np.ndarray]]:
+def _records(cells: pd.DataFrame, reviews: pd.Series) -> np.ndarray:
     opinions = cells["opinions"].astype(float)
-    sums = cells["positive"], cells["expected"] * opinions, opinions, opinions**2 / cells["evidence"]
-    yield "positive_share", cells.index, np.column_stack(sums)
-    if cells["positive"].sum() < _MOSTLY_NEGATIVE * opinions.sum():
-        # This topic's share has little room to fall. It gets worse by coming up more often.
-        counted, expected = (
-            column.reindex(reviews.index, fill_value=0)
-            for column in (cells["complaining"], cells["expected_complaining"])
-        )
-        sums = counted, expected.clip(upper=reviews), reviews, reviews
-        yield "complaint_rate", reviews.index, np.column_stack(sums).astype(float)
+    sums = cells.assign(expected=cells["expected"] * opinions, variance=opinions**2 / cells["evidence"])
+    sums = sums.select_dtypes("number").reindex(reviews.index, fill_value=0)
+    rate = (sums["complaining"] + 0.5) / (reviews + 1)
+    return np.array(
+        [
+            [sums["positive"], sums["complaining"]],
+            [sums["expected"], sums["expected_complaining"]],
+            [sums["opinions"], reviews],
+            [sums["variance"], reviews + sums["complaining_variance"] / (rate * (1 - rate))],
+        ],
+        float,
+    )
 
 
-def _contrasts(records: np.ndarray, prior: float) -> Iterator[Contrast]:
-    """Each period against the ordinary ones just before; then the ordinary ones among themselves.
+@dataclass(frozen=True)
+class _History:
+    """One topic's periods.
 
-    A changed period is not ordinary, so the return from an incident is no change. Two periods in a row that
-    changed the same way start a new ordinary, so a step is not reported forever.
+    Attributes:
+        prior: The log odds of a change in any one period.
+        by_rate: Whether the complaint rate alone decides.
     """
-    ordinary, rose_last = [0], None
-    for position in range(1, len(records)):
-        earlier = _last_ordinary(records, ordinary)
-        usual, now = records[earlier].sum(0), records[position]
-        probability = float(expit(_log_bayes_factor(usual, now) + logit(prior)))
-        if probability < SURE:
-            ordinary.append(position)
-            rose_last = None
-            continue
-        yield Contrast(earlier, [position], probability)
-        rose = now[0] / now[2] > usual[0] / usual[2]
-        if rose == rose_last:
-            yield from _shifts(records, ordinary, prior)
-            ordinary, rose_last = [position - 1, position], None
-        else:
-            rose_last = rose
-    yield from _shifts(records, ordinary, prior)
 
+    records: np.ndarray
+    prior: float
+    by_rate: bool
 
-def _last_ordinary(records: np.ndarray, ordinary: list[int]) -> list[int]:
-    count = _USUAL_PERIODS
-    while count < len(ordinary) and _evidence(records[ordinary[-count:]].sum(0)) < _USUAL_EVIDENCE:
-        count *= 2
-    return ordinary[-count:]
+    def contrasts(self) -> Iterator[Contrast]:
+        """First the incidents, the clearest first; then the shifts among the ordinary periods that are left.
 
+        An incident leaves the comparison at once, so neither its neighbours nor the return from it count.
+        """
+        ordinary = np.arange(self.records.shape[-1])
+        while len(ordinary) > 1 and (incident := self._clearest_incident(ordinary)).log_odds >= logit(SURE):
+            yield incident
+            ordinary = np.setdiff1d(ordinary, incident.changed)
+        for earlier, later in pairwise(self._levels(ordinary)):
+            log_odds = self._log_odds(self.records[..., earlier].sum(-1), self.records[..., later].sum(-1))
+            if log_odds >= logit(SURE):
+                yield Contrast(later, earlier, float(log_odds))
 
-def _shifts(records: np.ndarray, run: list[int], prior: float) -> Iterator[Contrast]:
-    """Shifts too small to show in any one period, by binary segmentation."""
+    def _clearest_incident(self, run: np.ndarray) -> Contrast:
+        """Each period but the first against its neighbours on both sides, which follow any slow trend."""
+        at, own = np.arange(1, len(run)), self.records[..., run[1:]]
+        first, last = np.maximum(at - _NEIGHBOURS, 0), np.minimum(at + 1 + _NEIGHBOURS, len(run))
+        sums = np.pad(self.records[..., run].cumsum(-1), [(0, 0), (0, 0), (1, 0)])
+        earlier, later = sums[..., at] - sums[..., first], sums[..., last] - sums[..., at + 1]
 
-    def pieces(run: list[int]) -> list[list[int]]:
+        def gap_to(others: np.ndarray) -> np.ndarray:
+            return (_shares(own) - _shares(others))[_COUNTED]
+
+        # The periods at a step differ from their neighbours too, but from those on one side only. An incident
+        # stands a third as far from each side, or two thirds as far from that side's nearest period.
+        gap, at_step = gap_to(earlier + later), np.zeros(own.shape[1:], bool)
+        for side, nearest in ((earlier, at - 1), (later, np.minimum(at + 1, at[-1]))):
+            apart = np.maximum(3 * gap_to(side) * gap, 1.5 * gap_to(self.records[..., run[nearest]]) * gap)
+            at_step |= (apart < gap**2) & (side[_TRIALS] >= own[_TRIALS] / 10)
+        log_odds = np.where(at_step, -np.inf, self._log_odds_by_measure(earlier + later, own)).max(0)
+        best = int(log_odds.argmax())
+        around = np.delete(run[first[best] : last[best]], at[best] - first[best])
+        return Contrast(run[[at[best]]], around, float(log_odds[best]))
+
+    def _levels(self, run: np.ndarray) -> list[np.ndarray]:
+        """A run of periods, cut by binary segmentation wherever it shifts."""
         if len(run) < 3:
             return [run]
-        sums = records[run].cumsum(0)
-        odds = _log_bayes_factor(sums[:-2].T, (sums[-1] - sums[:-2]).T) + logit(prior)
-        cut = int(odds.argmax()) + 1
-        return [run] if odds.max() < logit(SURE) else pieces(run[:cut]) + pieces(run[cut:])
+        sums = self.records[..., run].cumsum(-1)
+        log_odds = self._log_odds(sums[..., :-2], sums[..., -1:] - sums[..., :-2])
+        cut = int(log_odds.argmax()) + 1
+        return [run] if log_odds.max() < logit(SURE) else self._levels(run[:cut]) + self._levels(run[cut:])
 
-    for earlier, later in pairwise(pieces(run)):
-        probability = expit(_log_bayes_factor(records[earlier].sum(0), records[later].sum(0)) + logit(prior))
-        if probability >= SURE:
-            yield Contrast(earlier, later, float(probability))
+    def _log_odds(self, usual: np.ndarray, now: np.ndarray) -> np.ndarray:
+        return self._log_odds_by_measure(usual, now).max(0)
+
+    def _log_odds_by_measure(self, usual: np.ndarray, now: np.ndarray) -> np.ndarray:
+        """That the share moved; and that the complaint rate did, with the share following at even odds."""
+        moves = np.sign(_shares(now) - _shares(usual))
+        # Counting gives every copy of a doubtful phrase to one topic, which can make a jump that the
+        # posterior does not see. So the counted and the expected hits must both move, and the weaker stands.
+        share, rate = np.where(moves.prod(0) > 0, _log_bayes_factors(usual, now).min(0), -np.inf)
+        if self.by_rate:
+            return np.stack([np.full_like(share, -np.inf), rate + self.prior])
+        backed = np.where(moves[_COUNTED].prod(0) < 0, np.minimum(share, rate + self.prior), -np.inf)
+        return np.stack([share + self.prior, backed])
 
 
-def _evidence(record: np.ndarray) -> np.ndarray:
-    return record[2] ** 2 / record[3]
+def _shares(records: np.ndarray) -> np.ndarray:
+    return np.clip(records[:_TRIALS] / np.maximum(records[_TRIALS], 1), 0, 1)
 
 
-def _log_bayes_factor(usual: np.ndarray, now: np.ndarray) -> np.ndarray:
-    """A share of its own against the usual one, each as a beta-binomial.
-
-    Counting gives every copy of a doubtful phrase to one topic, which can make a jump that the posterior does
-    not see. So the counted and the expected shares must both move, the same way, and the weaker case stands.
-    """
-    before, after = (np.clip(record[:2] / record[2], 0, 1) for record in (usual, now))
-    more_hits, more_misses = after * _evidence(now), (1 - after) * _evidence(now)
+def _log_bayes_factors(usual: np.ndarray, now: np.ndarray) -> np.ndarray:
+    """A share of its own against the usual one, each as a beta-binomial."""
+    known, seen = (each[_TRIALS] ** 2 / np.maximum(each[_VARIANCE], 1) for each in (usual, now))
+    before, after = _shares(usual), _shares(now)
 
     def log_chance(trust: np.ndarray) -> np.ndarray:
         hits, misses = before * trust + 0.5, (1 - before) * trust + 0.5
-        return betaln(hits + more_hits, misses + more_misses) - betaln(hits, misses)
+        return betaln(hits + after * seen, misses + (1 - after) * seen) - betaln(hits, misses)
 
-    trust = 1 / (1 / _evidence(usual) + 1 / _MOST_EVIDENCE)
-    factors = log_chance(np.minimum(_MEMORY, trust)) - log_chance(trust)
-    return np.where((after - before).prod(0) > 0, factors.min(0), -np.inf)
+    trust = known / (1 + known / _MOST_EVIDENCE)
+    return log_chance(np.minimum(_MEMORY, trust)) - log_chance(trust)

@@ -1,5 +1,6 @@
 """What to tell first: the largest complaints, praise and changes, each with words that reviewers wrote."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -12,7 +13,8 @@ from topicmood.preprocessing.reviews import Reviews
 
 _CANDIDATE_QUOTES = 200
 # In bytes of UTF-8, which measure what a text says about alike in Chinese, Thai and English.
-_QUOTE_BYTES = 130
+_QUOTE_BYTES = 120
+_PAUSE = re.compile(r"[\s,.;!?，。；！？、～~]+")
 
 
 class Quote(NamedTuple):
@@ -80,21 +82,32 @@ class Voices:
         size = reviews["text"].map(lambda text: len(text.encode()))
         stars = (reviews["rating"].fillna(3) - 3) * {"positive": 1, "negative": -1}.get(sentiment, 0)
         merit = said["merit"] + stars.clip(upper=1) / 2 - np.abs(np.log(size / (0.8 * _QUOTE_BYTES))) / 2
-        best = (merit - (reviews["text"] != reviews["clean"])).idxmax()
+        merit -= (reviews["text"] != reviews["clean"]) + 2 * reviews["text"].map(_repetition)
+        best = merit.idxmax()
         (row, start, end), review = said.loc[best, ["row", "start", "end"]], reviews.loc[best]
         used.add(row)
-        text = review["text"]
-        room = max(8, _QUOTE_BYTES * len(text) // size[best] - (end - start))
-        first = max(0, min(start - room // 2, len(text) - (end - start) - room))
-        last = min(end + room - (start - first), start + 4 * _QUOTE_BYTES)
-        return Quote(
-            int(row),
-            ("…" if first else "") + text[first:start],
-            text[start : min(end, last)],
-            text[end:last] + ("…" if last < len(text) else ""),
-            None if pd.isna(review["time"]) else review["time"],
-            None if pd.isna(review["rating"]) else float(review["rating"]),
-        )
+        time, rating = (None if pd.isna(review[name]) else review[name] for name in ("time", "rating"))
+        return Quote(int(row), *_around(review["text"], start, end), time, rating)
+
+
+def _repetition(text: str) -> float:
+    """The share of a text's runs of four characters that it has used before; padded reviews quote badly."""
+    runs = [text[at : at + 4] for at in range(min(len(text), 400))]
+    return 1 - len(set(runs)) / len(runs)
+
+
+def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
+    """A span, and as much before and after it as a quote has room for, cut at a pause."""
+    width = _QUOTE_BYTES * len(text) // len(text.encode())
+    room = max(8, width - (end - start))
+    first = max(0, min(start - room // 2, len(text) - (end - start) - room))
+    last = min(end + room - (start - first), start + 3 * width)
+    before, after = text[first:start], text[end:last]
+    if first:
+        before = "…" + _PAUSE.split(before, maxsplit=1)[-1]
+    if last < len(text):
+        after = _PAUSE.split(after[::-1], maxsplit=1)[-1][::-1] + "…"
+    return before, text[start : min(end, last)], after
 
 
 def largest(topics: pd.DataFrame, column: str, count: int) -> pd.DataFrame:
@@ -102,9 +115,17 @@ def largest(topics: pd.DataFrame, column: str, count: int) -> pd.DataFrame:
     return topics[topics[column] > 0].nlargest(count, column)
 
 
-def leading_changes(changes: pd.DataFrame, count: int) -> pd.DataFrame:
-    """The largest changes, one from each period before a second from any; the latest first."""
-    ordered = changes.sort_values("size", ascending=False)
-    turn = ordered.groupby("period").cumcount()
-    chosen = ordered.loc[turn.sort_values(kind="stable").index[:count]]
-    return chosen.sort_values(["period", "size"], ascending=False)
+def least_liked(topics: pd.DataFrame) -> pd.DataFrame:
+    """The topic whose positive share is most surely low, if there is one that is not `doubted`."""
+    return topics[~topics["doubted"] & (topics["negative"] > 0)].nsmallest(1, "high")
+
+
+def leading_changes(changes: pd.DataFrame, doubted: pd.Series, count: int) -> pd.DataFrame:
+    """The latest change, the largest for the worse, and then the largest; those of doubted topics last."""
+    ordered = changes.assign(doubted=doubted[changes["topic"]].to_numpy())
+    ordered = ordered.sort_values(["doubted", "size"], ascending=[True, False])
+    trusted = ordered[~ordered["doubted"]]
+    latest = trusted[trusted["period"] == trusted["period"].max()].head(1)
+    worst = trusted[trusted["direction"] == "worse"].head(1)
+    chosen = pd.concat([latest, worst, ordered.drop_duplicates("topic"), ordered]).drop_duplicates()
+    return chosen.head(count).sort_values(["doubted", "period", "size"], ascending=[True, False, False])

@@ -1,8 +1,10 @@
 """The result of an analysis: its tables, and the folder that holds them."""
 
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import pandas as pd
@@ -17,7 +19,6 @@ from topicmood.analysis.report.wording import Wording
 from topicmood.analysis.rows import opinion_rows, skipped_rows
 from topicmood.analysis.shares import Shares
 from topicmood.analysis.summary import summary
-from topicmood.inference.diagnostics import agreeing_chains
 from topicmood.preprocessing.corpus import Corpus, categories_of
 from topicmood.preprocessing.output import replacing_files, write_csv
 from topicmood.preprocessing.periods import UNKNOWN
@@ -27,7 +28,9 @@ if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
 _SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
+_COMPARISON_COLUMNS = ["group", "topic", "reviews", *_SHARE_COLUMNS, "name"]
 _TABLES = ("opinions", "topics", "trends", "changes", "skipped", "comparison")
+RESULT_FILES = (*(f"{name}.csv" for name in _TABLES), "report.html", "diagnostics.html", MODEL_FILE)
 _DECIMALS = 6
 
 
@@ -73,7 +76,8 @@ class Analysis:
     def changes(self) -> pd.DataFrame:
         """The periods in which a topic really got better or worse."""
         reviews = self.corpus.reviews["period"].value_counts(sort=False).drop(UNKNOWN, errors="ignore")
-        return self._named(find_changes(self.dated_cells, reviews.set_axis(reviews.index.astype(str))))
+        reviews.index = reviews.index.astype(str)
+        return self._named(find_changes(self.dated_cells, reviews, self.model.reliable.fillna(False)))
 
     @cached_property
     def comparison(self) -> pd.DataFrame | None:
@@ -81,7 +85,7 @@ class Analysis:
         if self.group_cells is None:
             return None
         cells = self._named(self.group_cells).astype({"group": str})
-        return cells[["group", "topic", "reviews", *_SHARE_COLUMNS, "name"]]
+        return cells[_COMPARISON_COLUMNS]
 
     @cached_property
     def skipped(self) -> pd.DataFrame:
@@ -109,7 +113,7 @@ class Analysis:
         return _figure(self.charts.changes())
 
     def plot_network(self, topic: int, sentiment: str | None = None) -> "Figure":
-        """A topic's aspect–opinion network, by default the negative one; its terms if the model has no pairs."""
+        """A topic's aspect–opinion network, negative by default; its terms if the model has no pairs."""
         default = "negative" if self.shares.has_sentiment else ""
         return _figure(self.charts.words_of(topic, sentiment or default))
 
@@ -118,8 +122,8 @@ class Analysis:
         return _figure(self.charts.comparison(topic))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        """Write the tables, the report and the fitted model. Earlier results are replaced whole or not at all."""
-        with replacing_files(folder, ours=[f"{name}.csv" for name in _TABLES]) as staging:
+        """Write the tables, the report and the fitted model. Only a complete set replaces an earlier one."""
+        with replacing_files(folder, ours=_earlier_comparison(Path(folder))) as staging:
             for name in _TABLES:
                 if (table := getattr(self, name)) is not None:
                     write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
@@ -141,10 +145,7 @@ class Analysis:
 
     @cached_property
     def shares(self) -> Shares:
-        posterior = self.model.posterior
-        return Shares(
-            self.corpus, self.passages, posterior.draws["units"].to_numpy(), agreeing_chains(posterior)
-        )
+        return Shares.of(self.model.posterior, self.corpus, self.passages)
 
     @cached_property
     def dated_cells(self) -> pd.DataFrame:
@@ -173,6 +174,14 @@ class Analysis:
 
     def _named(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=pd.array(self.model.names, dtype="str")[table["topic"].to_numpy()])
+
+
+def _earlier_comparison(folder: Path) -> list[str]:
+    """An earlier run's comparison must not outlive its topics, but a user's file of that name must stay."""
+    with suppress(OSError), (folder / "comparison.csv").open(encoding="utf-8-sig", errors="replace") as file:
+        if file.readline(200).replace('"', "").strip() == ",".join(_COMPARISON_COLUMNS):
+            return ["comparison.csv"]
+    return []
 
 
 def _figure(chart: Chart) -> "Figure":

@@ -1,70 +1,94 @@
 """Counts of opinions, and how sure we are of their positive share."""
 
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
+from scipy.special import betaincinv, ndtri
 
+from topicmood.inference import Posterior
+from topicmood.inference.diagnostics import agreeing_chains
 from topicmood.preprocessing.corpus import Corpus
 
 LEVEL = 0.9
 
 # Until a topic's reviews show otherwise, two opinions of one review on it are taken to be this much alike.
 _USUAL_LIKENESS, _USUAL_LIKENESS_WEIGHT = 0.5, 1.0
+# Undoing the dilution is a first-order correction, and would run wild on a topic that is mostly doubt.
+_MOST_DILUTION = 0.2
+# Imbens and Manski (2004): an interval around two readings that lie a gap apart needs thinner margins. These
+# are the gaps, in standard deviations, at which each of those tails gives the level.
+_TAILS = np.linspace((1 - LEVEL) / 2, 1 - LEVEL - 1e-9, 50)
+_GAPS = ndtri(LEVEL + _TAILS) + ndtri(_TAILS)
 
 
+@dataclass(frozen=True)
 class Shares:
     """Tallies of the labelled passages, by topic and by any division of the reviews.
 
     Every tally has a row for each cell that holds an opinion: `reviews`, `opinions`, `positive`, `negative`,
     `praising` and `complaining` (the reviews with such an opinion), `positive_share`, its interval `low` to
-    `high`, and `evidence`, the number of independent, surely labelled opinions that would tell as much.
+    `high`, the share that the draws give as `expected`, and `evidence`, the number of independent, surely
+    labelled opinions that would tell as much.
 
-    Args:
-        units: The posterior's chain × draw × period × topic × sentiment counts; no last axis without sentiment.
+    Attributes:
+        units: The posterior's counts, chain × draw × period × topic, and × sentiment if the model has it.
         agreeing: chain × topic, whether that chain found the same topic as the first.
+        knows_shares: Whether the model's prior for a sentiment depends on the topic.
     """
 
-    def __init__(
-        self, corpus: Corpus, passages: pd.DataFrame, units: np.ndarray, agreeing: np.ndarray
-    ) -> None:
-        self.corpus, self.passages, self._units, self.agreeing = corpus, passages, units, agreeing
-        self.has_sentiment, self.topic_count = "sentiment" in passages, units.shape[3]
-        self.periods = corpus.reviews["period"].array
-        self.mentions = _mentions(corpus, passages, self.topic_count)
+    corpus: Corpus
+    passages: pd.DataFrame
+    units: np.ndarray
+    agreeing: np.ndarray
+    knows_shares: bool
+
+    @classmethod
+    def of(cls, posterior: Posterior, corpus: Corpus, passages: pd.DataFrame) -> "Shares":
+        knows = any(
+            each.outcome == "sentiment" and "topic" in each.index for each in posterior.wiring.factors
+        )
+        return cls(corpus, passages, posterior.draws["units"].to_numpy(), agreeing_chains(posterior), knows)
+
+    @property
+    def has_sentiment(self) -> bool:
+        return "sentiment" in self.passages
+
+    @cached_property
+    def overall(self) -> "Shares":
+        """The same tallies with all topics as one, which every chain agrees on."""
+        passages = self.passages.filter(["row", "sentiment", "probability"])
+        return replace(
+            self,
+            passages=passages.assign(topic=np.int16(0), topic_probability=np.float32(1)),
+            units=self.units[:1].sum(3, keepdims=True),
+            agreeing=np.ones((1, 1), bool),
+        )
 
     @cached_property
     def topics(self) -> pd.DataFrame:
-        cells = self._counted(np.zeros(len(self.corpus.reviews), int)).drop(columns="key")
+        cells = self._counted(np.zeros(len(self.corpus.reviews), np.int8)).drop(columns="key")
         if not self.has_sentiment:
             return _without_sentiment(cells)
-        centre, variance = self._drawn(self._units.sum(2, keepdims=True))
-        return self._with_intervals(cells, centre[0, cells["topic"]], variance[0, cells["topic"]])
+        return self._with_intervals(cells, *(each[0, cells["topic"]] for each in self._drawn_whole))
 
     @cached_property
     def periodic(self) -> pd.DataFrame:
         """By `period` too, with the undated reviews in a period of their own.
 
-        `expected` and `expected_complaining` are `positive_share` and `complaining` by the draws.
+        `expected_complaining` and `complaining_variance` are what the draws say of `complaining`.
         """
         cells = self._by_period.copy()
         where = cells.pop("key").to_numpy(), cells["topic"].to_numpy()
-        cells.insert(0, "period", pd.Categorical.from_codes(where[0], dtype=self.periods.dtype))
+        cells.insert(0, "period", pd.Categorical.from_codes(where[0], dtype=self._periods.dtype))
         if not self.has_sentiment:
             return _without_sentiment(cells)
-        centre, variance = self._drawn(self._units)
-        negative = self._mean(self._units[..., 1])
-        counted = np.bincount(where[1], cells["complaining"], self.topic_count)
-        cells["expected_complaining"] = (negative * counted / np.maximum(negative.sum(0), 1e-9))[where]
-        cells["expected"] = pd.Series(centre[where]).fillna(cells["positive"] / cells["opinions"])
-        return self._with_intervals(cells, centre[where], variance[where])
-
-    @cached_property
-    def overall(self) -> "Shares":
-        """The same tallies with all topics as one, which every chain agrees on."""
-        passages = self.passages.filter(["row", "sentiment"]).assign(topic=np.int16(0))
-        return Shares(self.corpus, passages, self._units[:1].sum(3, keepdims=True), np.ones((1, 1), bool))
+        negative = self._mean(self.units[..., 1])
+        scale = self._by_topic(where[1], cells["complaining"]) / np.maximum(negative.sum(0), 1e-9)
+        cells["expected_complaining"] = (negative * scale)[where]
+        cells["complaining_variance"] = (self._mean((self.units[..., 1] - negative) ** 2) * scale**2)[where]
+        return self._with_intervals(cells, *(each[where] for each in self._drawn(self.units)))
 
     def by(self, groups: pd.Categorical) -> pd.DataFrame:
         """By `group` too, given the group of each review in the corpus."""
@@ -73,42 +97,58 @@ class Shares:
         if not self.has_sentiment:
             return _without_sentiment(cells)
         # The draws are not kept by group, so each group takes its part of the topic's doubt.
-        whole = self.topics.set_index("topic").loc[cells["topic"]]
-        centre, variance = (
-            each[0, cells["topic"]] for each in self._drawn(self._units.sum(2, keepdims=True))
-        )
-        shifted = cells["positive"] / cells["opinions"] + (centre - whole["positive_share"].to_numpy())
-        spread = variance * whole["opinions"].to_numpy() / cells["opinions"]
-        return self._with_intervals(cells, shifted.clip(0, 1).to_numpy(), spread.to_numpy())
+        whole = self.topics.set_index("topic").loc[cells["topic"]].set_axis(cells.index)
+        expected = cells["positive"] / cells["opinions"] + whole["expected"] - whole["positive_share"]
+        variance = self._drawn_whole[1][0, cells["topic"]] * whole["opinions"] / cells["opinions"]
+        return self._with_intervals(cells, expected.clip(0, 1).to_numpy(), variance.to_numpy())
+
+    @property
+    def _periods(self) -> pd.Categorical:
+        return self.corpus.reviews["period"].array
+
+    def _by_topic(self, topic: np.ndarray, values: np.ndarray | None = None) -> np.ndarray:
+        return np.bincount(topic, values, self.units.shape[3])
 
     @cached_property
-    def _by_period(self) -> pd.DataFrame:
-        return self._counted(self.periods.codes)
+    def _mentions(self) -> pd.DataFrame:
+        """A row for each review and each topic that it has an opinion on."""
+        passages, topics = self.passages, self.units.shape[3]
+        review = self.corpus.reviews.index.get_indexer(passages["row"])
+        mention, keys = pd.factorize(review * topics + passages["topic"].to_numpy())
+        columns = {"review": keys // topics, "topic": keys % topics, "opinions": np.bincount(mention)}
+        for side in ("positive", "negative"):
+            held = (passages["sentiment"] == side).to_numpy() if self.has_sentiment else slice(0)
+            columns[side] = np.bincount(mention[held], minlength=len(keys))
+        return pd.DataFrame(columns, dtype=np.int32)
 
     def _counted(self, keys: np.ndarray) -> pd.DataFrame:
-        mentions = self.mentions
-        columns = mentions[["topic", "opinions", "positive", "negative"]].assign(
+        mentions = self._mentions
+        columns = mentions.drop(columns="review").assign(
             key=keys[mentions["review"]],
             reviews=np.int32(1),
             praising=mentions["positive"] > 0,
             complaining=mentions["negative"] > 0,
             squares=mentions["opinions"].astype(float) ** 2,
         )
-        return columns.groupby(["key", "topic"]).sum().reset_index()
+        cells = columns.groupby(["key", "topic"]).sum().reset_index()
+        return cells.astype(dict.fromkeys(["topic", "reviews", "opinions", "positive", "negative"], np.int64))
+
+    @cached_property
+    def _by_period(self) -> pd.DataFrame:
+        return self._counted(self._periods.codes)
 
     @cached_property
     def _likeness(self) -> np.ndarray:
         """For each topic, the correlation between two opinions of one review, around their period's share."""
-        shares = np.zeros((len(self.periods.categories), self.topic_count))
-        cells = self._by_period
+        shares, cells = np.zeros(self.units.shape[2:4]), self._by_period
         shares[cells["key"], cells["topic"]] = cells["positive"] / cells["opinions"]
-        several = self.mentions[self.mentions["opinions"] > 1]
+        several = self._mentions[self._mentions["opinions"] > 1]
         topic, size, positive = (several[name].to_numpy() for name in ("topic", "opinions", "positive"))
-        share = shares[self.periods.codes[several["review"]], topic]
+        share = shares[self._periods.codes[several["review"]], topic]
         alone = positive * (1 - share) ** 2 + (size - positive) * share**2
         # Dividing by the size keeps one very long review from speaking for all.
-        together = np.bincount(topic, ((positive - size * share) ** 2 - alone) / size, len(shares.T))
-        at_most = np.bincount(topic, (size - 1) * alone / size, len(shares.T))
+        together = self._by_topic(topic, ((positive - size * share) ** 2 - alone) / size)
+        at_most = self._by_topic(topic, (size - 1) * alone / size)
         usual = _USUAL_LIKENESS * _USUAL_LIKENESS_WEIGHT
         return np.clip((together + usual) / (at_most + _USUAL_LIKENESS_WEIGHT), 0, 1)
 
@@ -120,38 +160,62 @@ class Shares:
         """The mean and variance over the draws of each period and topic's positive share."""
         positive, total = units[..., 0], units.sum(-1)
         size = self._mean(total)
-        centre = self._mean(positive) / np.maximum(size, 1e-9)
-        variance = self._mean((positive - centre.astype(np.float32) * total) ** 2) / np.maximum(size, 1) ** 2
-        return np.where(size > 0, centre.clip(0, 1), np.nan), variance
+        mean = self._mean(positive) / np.maximum(size, 1e-9)
+        variance = self._mean((positive - mean.astype(np.float32) * total) ** 2) / np.maximum(size, 1) ** 2
+        return np.where(size > 0, mean.clip(0, 1), np.nan), variance
 
-    def _with_intervals(self, cells: pd.DataFrame, centre: np.ndarray, variance: np.ndarray) -> pd.DataFrame:
-        """Jeffreys intervals, on as many opinions as the dependence and the doubt in the labels leave."""
-        opinions = cells["opinions"].to_numpy()
+    @cached_property
+    def _drawn_whole(self) -> tuple[np.ndarray, np.ndarray]:
+        return self._drawn(self.units.sum(2, keepdims=True))
+
+    @cached_property
+    def _dilution(self) -> tuple[np.ndarray, np.ndarray]:
+        """A topic's counted share is about `(1 - lost) * truth + gained`; both by topic.
+
+        Wrong sentiments pull it towards a half, and strays from other topics towards the overall share.
+        """
+        topic = self.passages["topic"].to_numpy()
+        flipped, strayed = (
+            self._by_topic(topic, 1 - self.passages[name].to_numpy()) / np.maximum(self._by_topic(topic), 1)
+            for name in ("probability", "topic_probability")
+        )
+        lost = 2 * flipped + strayed
+        gained = flipped + strayed * (self.passages["sentiment"] == "positive").mean()
+        kept = _MOST_DILUTION / np.maximum(lost, _MOST_DILUTION)
+        return lost * kept, gained * kept
+
+    def _with_intervals(
+        self, cells: pd.DataFrame, expected: np.ndarray, variance: np.ndarray
+    ) -> pd.DataFrame:
+        """Jeffreys intervals, on as many opinions as the dependence and the doubt in the labels leave.
+
+        Doubtful labels may be right as counted, or wrong as often as the model says. Nothing tells which, so
+        an interval spans both readings.
+        """
+        opinions, topic = cells["opinions"].to_numpy(), cells["topic"].to_numpy()
         share = cells["positive"].to_numpy() / opinions
-        # A share of words is not a share of clauses, so for words the draws give only the spread.
-        centre = share if self.corpus.unit == "words" else np.where(np.isnan(centre), share, centre)
+        expected = np.where(np.isnan(expected), share, expected)
         companions = cells.pop("squares").to_numpy() / opinions - 1
-        independent = opinions / (1 + companions * self._likeness[cells["topic"]])
-        smoothed = (centre * independent + 0.5) / (independent + 1)
-        evidence = 1 / (1 / independent + variance / (smoothed * (1 - smoothed)))
-        low, high = (
-            betaincinv(centre * evidence + 0.5, (1 - centre) * evidence + 0.5, tail)
-            for tail in ((1 - LEVEL) / 2, (1 + LEVEL) / 2)
-        )
-        return cells.assign(
-            positive_share=share, low=np.minimum(low, share), high=np.maximum(high, share), evidence=evidence
-        )
+        independent = opinions / (1 + companions * self._likeness[topic])
+        smoothed = (share * independent + 0.5) / (independent + 1)
+        spread = smoothed * (1 - smoothed)
+        evidence = 1 / (1 / independent + variance / spread)
 
-
-def _mentions(corpus: Corpus, passages: pd.DataFrame, topics: int) -> pd.DataFrame:
-    """A row for each review and each topic that it has an opinion on."""
-    review = corpus.reviews.index.get_indexer(passages["row"])
-    keys, mention = np.unique(review * topics + passages["topic"].to_numpy(), return_inverse=True)
-    columns = {"review": keys // topics, "topic": keys % topics, "opinions": np.bincount(mention)}
-    for side in ("positive", "negative"):
-        held = (passages["sentiment"] == side).to_numpy() if "sentiment" in passages else slice(0)
-        columns[side] = np.bincount(mention[held], minlength=len(keys))
-    return pd.DataFrame(columns, dtype=np.int32)
+        lost = np.zeros(len(share))
+        if self.corpus.unit == "words":  # The draws count words, and these shares count clauses.
+            other = share
+        elif self.knows_shares:
+            other = expected
+        else:
+            lost, gained = (each[topic] for each in self._dilution)
+            other = np.clip((share - gained) / (1 - lost), 0, 1)
+        tail = np.interp(np.abs(other - share) * np.sqrt(evidence / spread), _GAPS, _TAILS)
+        ends = [
+            betaincinv(centre * trials + 0.5, (1 - centre) * trials + 0.5, [tail, 1 - tail])
+            for centre, trials in ((share, evidence), (other, evidence * (1 - lost) ** 2))
+        ]
+        low, high = (extreme([*ends[0], *ends[1], share], axis=0) for extreme in (np.min, np.max))
+        return cells.assign(positive_share=share, low=low, high=high, expected=expected, evidence=evidence)
 
 
 def _without_sentiment(cells: pd.DataFrame) -> pd.DataFrame:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from topicmood.analysis.report.about import scope
-from topicmood.analysis.report.charts import UNRELIABLE_MARK
+from topicmood.analysis.report.style import UNRELIABLE_MARK
 from topicmood.analysis.report.wording import Wording, percent
 
 if TYPE_CHECKING:
@@ -35,7 +35,7 @@ def _topics(analysis: "Analysis") -> Iterator[str]:
             )
         yield f"{topic.topic:5}  {topic.opinions:8,}  {share}{topic.label}: {topic.terms}"
     if topics["doubted"].any():
-        yield f"{UNRELIABLE_MARK} Not reliable; `topicmood diagnose` tells why."
+        yield f"{UNRELIABLE_MARK.strip()} Not reliable; `topicmood diagnose` tells why."
     if empty := analysis.model.posterior.topics - len(topics):
         yield f"Topics with no opinion, left out: {empty}."
 

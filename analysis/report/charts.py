@@ -7,19 +7,17 @@ import pandas as pd
 import xarray as xr
 
 from topicmood.analysis.report import share_charts, time_charts, word_charts
-from topicmood.analysis.report.style import Chart
+from topicmood.analysis.report.style import UNRELIABLE_MARK, Chart
 from topicmood.analysis.report.wording import Wording
 from topicmood.preprocessing.errors import InputError
 
 if TYPE_CHECKING:
     from topicmood.analysis.result import Analysis
 
-#: Follows the name of a topic that is not reliable.
-UNRELIABLE_MARK = "†"
-
-_MOST_GROUPS = 24
+_MOST_GROUPS, _MOST_GROUPS_A_TOPIC = 24, 12
 # More tiles than this can be neither read nor kept small, so a heat map then shows the largest topics.
 _MOST_TILES = 12_000
+_ALL = -1
 
 
 class Charts:
@@ -31,8 +29,8 @@ class Charts:
         """The topics, largest first, each with the `label` that it goes by."""
         topics = self.analysis.topics.sort_values("opinions", ascending=False, kind="stable")
         doubted = ~topics["reliable"].fillna(True).astype(bool)
-        marks = doubted.map({True: f"{UNRELIABLE_MARK} ", False: ""})
-        return topics.assign(doubted=doubted, label=marks + topics["name"]).set_axis(topics["topic"].array)
+        marks = doubted.map({True: UNRELIABLE_MARK, False: ""})
+        return topics.assign(doubted=doubted, label=topics["name"] + marks).set_axis(topics["topic"].array)
 
     @cached_property
     def periods(self) -> pd.DataFrame:
@@ -52,7 +50,8 @@ class Charts:
 
     def topics(self) -> Chart:
         table = self.topic_table
-        return share_charts.ranking(table, list(table["label"]), table["doubted"].to_numpy(), self.words)
+        chart = share_charts.ranking(table, list(table["label"]), table["doubted"].to_numpy(), self.words)
+        return _with_rows(chart, table)
 
     def changes(self) -> Chart:
         self._need_dates()
@@ -60,7 +59,8 @@ class Charts:
             table[table["topic"].isin(self.mapped_topics["topic"])]
             for table in (self.analysis.dated_cells, self.analysis.changes)
         )
-        return time_charts.change_map(cells, changes, self.mapped_topics, self.periods, self.words)
+        chart = time_charts.change_map(cells, changes, self.mapped_topics, self.periods, self.words)
+        return _with_rows(chart, self.mapped_topics)
 
     def trend(self, topic: int | None) -> Chart:
         return time_charts.trend(*self._over_time(topic), self.periods, self.words)
@@ -100,11 +100,18 @@ class Charts:
             raise InputError("There is nothing to compare; pass by=COLUMN to analyze.")
         if topic is not None:
             cells = self._of(topic, cells)
-            cells = cells.nlargest(_MOST_GROUPS, "opinions").sort_values("positive_share", ascending=False)
+            cells = cells.nlargest(_MOST_GROUPS_A_TOPIC, "opinions").sort_values(
+                "positive_share", ascending=False
+            )
             thin = (cells["opinions"] < share_charts.THIN).to_numpy()
             return share_charts.ranking(cells, list(cells["group"]), thin, self.words)
         cells = cells[cells["topic"].isin(self.mapped_topics["topic"])]
-        return share_charts.group_map(cells, self.groups, self.mapped_topics, self.words)
+        topics, overall = self.mapped_topics, self.analysis.shares.overall
+        if overall.has_sentiment:
+            together = overall.topics.assign(topic=_ALL, label=self.words("overall_trend")).set_axis([_ALL])
+            topics = pd.concat([together, topics])
+            cells = pd.concat([overall.by(self.analysis.groups).assign(topic=_ALL), cells], ignore_index=True)
+        return _with_rows(share_charts.group_map(cells, self.groups, topics, self.words), topics)
 
     def _of(self, topic: int, table: pd.DataFrame) -> pd.DataFrame:
         if topic not in self.topic_table.index:
@@ -114,3 +121,11 @@ class Charts:
     def _need_dates(self) -> None:
         if self.analysis.dated_cells.empty:
             raise InputError("These reviews have no dates, so there is nothing to show over time.")
+
+
+def _with_rows(chart: Chart, topics: pd.DataFrame) -> Chart:
+    """Tells the page which topic a click on each row opens."""
+    chart["layout"]["meta"]["topics"] = [
+        None if topic == _ALL else topic for topic in topics["topic"].tolist()
+    ]
+    return chart

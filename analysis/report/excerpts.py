@@ -77,7 +77,7 @@ def excerpts(voices: Voices, groups: pd.Categorical | None, budget: int) -> dict
 
 
 def _evenly(voices: Voices, most: int) -> np.ndarray:
-    """Passages in the order to keep them: one from every topic, period and sentiment, then a second, and so on."""
+    """Passages in the order to keep them: one of every topic, period and sentiment, then a second..."""
     luck = np.random.default_rng(0).permutation(len(voices.corpus.reviews))
     order = np.argsort(luck[voices.review_positions], kind="stable")
     strata = voices.passages.filter(["topic", "sentiment"]).assign(period=voices.period_codes).iloc[order]

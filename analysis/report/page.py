@@ -1,15 +1,17 @@
 """report.html, and the short display of a notebook."""
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+import pandas as pd
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from plotly.offline import get_plotlyjs
 
-from topicmood.analysis.findings import Quote, largest, leading_changes
+from topicmood.analysis.changes import SURE
+from topicmood.analysis.findings import Quote, largest, leading_changes, least_liked
 from topicmood.analysis.report import about, style
-from topicmood.analysis.report.charts import UNRELIABLE_MARK, Charts
 from topicmood.analysis.report.excerpts import excerpts
 from topicmood.analysis.report.share_charts import THIN
 from topicmood.analysis.report.wording import Wording, asset, percent
@@ -33,6 +35,10 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters["percent"] = percent
 _TEMPLATES.policies["json.dumps_kwargs"] = _JSON
+
+
+#: A phrase's key, the topic that it links to, and its other values.
+Sentence = tuple[str, int, dict[str, str]]
 
 
 class Leader(NamedTuple):
@@ -72,9 +78,10 @@ def report_page(analysis: "Analysis") -> str:
     measures, verdicts = about.verdicts(analysis, words)
     return _TEMPLATES.get_template("page.html").render(
         _common(analysis, words),
-        lede=list(_lede(leading, news, words)),
+        lede=list(_lede(analysis, leading, news)),
         leading=leading,
         news=news,
+        doubt_leads=topics["doubted"][[each.topic for each in chain(*leading.values(), dict(news))]].any(),
         why_no_change="no_change" if dated else "one_period" if periods else "no_dates",
         dated=dated,
         periods=periods,
@@ -94,6 +101,7 @@ def report_page(analysis: "Analysis") -> str:
         measures=measures,
         verdicts=verdicts,
         thin=THIN,
+        sure=SURE,
         text_language=_LANGUAGE_TAGS.get(analysis.model.language.name, ""),
         chart_names=list(whole),
         charts=drawn,
@@ -116,15 +124,24 @@ def _common(analysis: "Analysis", words: Wording) -> dict[str, Any]:
         "changes": list(analysis.changes.sort_values(["period", "size"], ascending=False).itertuples()),
         "has_sentiment": analysis.shares.has_sentiment,
         "side_of": style.SIDE_OF,
-        "mark": UNRELIABLE_MARK,
+        "mark": style.UNRELIABLE_MARK,
         "palette": style.PALETTE,
     }
+
+
+def _specific(analysis: "Analysis") -> pd.DataFrame:
+    """Generic praise and blame give nothing to act on, so their topic leads only if there is no other."""
+    topics = analysis.charts.topic_table
+    general = topics["name"].str.split(" / ").str[0] == analysis.model.language.general
+    return topics if general.all() else topics[~general]
 
 
 def _leaders(analysis: "Analysis", side: str, used: set[int]) -> Iterator[Leader]:
     column = {"positive": "praising", "negative": "complaining", "": "reviews"}[side]
     voices, separator = analysis.voices, analysis.model.language.separator
-    for topic in largest(analysis.shares.topics, column, _LEADERS if side else 2 * _LEADERS).itertuples():
+    topics = analysis.shares.topics
+    topics = topics[topics["topic"].isin(_specific(analysis).index)]
+    for topic in largest(topics, column, _LEADERS if side else 2 * _LEADERS).itertuples():
         if voices.has_pairs:
             pairs = voices.pairs(topic.topic, side).head(3).index
             phrases = [separator.join(filter(None, pair)) for pair in pairs]
@@ -136,25 +153,31 @@ def _leaders(analysis: "Analysis", side: str, used: set[int]) -> Iterator[Leader
 
 
 def _news(analysis: "Analysis", used: set[int]) -> Iterator[tuple[Any, Quote | None]]:
-    for change in leading_changes(analysis.changes, _LEADERS).itertuples():
+    for change in leading_changes(
+        analysis.changes, analysis.charts.topic_table["doubted"], _LEADERS
+    ).itertuples():
         where = change.topic, style.SIDE_OF[change.direction], change.period
         yield change, analysis.voices.quote(*where, used) if len(analysis.voices.positions(*where)) else None
 
 
-def _lede(
-    leading: dict[str, list[Leader]], news: list[Any], words: Wording
-) -> Iterator[tuple[str, int, dict]]:
-    """The answer in a line: each sentence's key, its topic and its other values."""
-    praise = "lede_praise" if leading.get("negative") else "lede_only_praise"
-    for key, side in (("lede_complaint", "negative"), (praise, "positive"), ("lede_talk", "")):
-        if leading.get(side):
-            yield key, leading[side][0].topic, {}
+def _lede(analysis: "Analysis", leading: dict[str, list[Leader]], news: list[Any]) -> Iterator[Sentence]:
+    """The answer in a line."""
+    first = {side: leaders[0].topic for side, leaders in leading.items() if leaders}
+    if "negative" in first and first["negative"] == first.get("positive"):
+        yield "lede_both", first["negative"], {}
+        for topic in least_liked(_specific(analysis)).itertuples():
+            if topic.topic != first["negative"]:
+                yield "lede_lowest", topic.topic, {"share": percent(topic.positive_share)}
+    else:
+        praise = "lede_praise" if "negative" in first else "lede_only_praise"
+        keys = {"negative": "lede_complaint", "positive": praise, "": "lede_talk"}
+        yield from ((key, first[side], {}) for side, key in keys.items() if side in first)
     for change, _ in news[:1]:
-        yield "lede_change", change.topic, {"when": words.when(change)}
+        yield "lede_change", change.topic, {"when": analysis.charts.words.when(change)}
 
 
 def _whole_charts(analysis: "Analysis", dated: bool) -> dict[str, style.Chart]:
-    charts: Charts = analysis.charts
+    charts = analysis.charts
     whole = {"topics": charts.topics()}
     if dated:
         whole |= {"overall": charts.trend(None), "changes": charts.changes()}

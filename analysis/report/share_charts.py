@@ -29,7 +29,7 @@ THIN = 20
 _ROW_HEIGHT = 28
 _NARROW_NAME = 15
 # The heat maps' colours run this far to each side of a topic's own share.
-_WIDEST_GAP = 0.3
+_WIDEST_GAP = 0.25
 
 
 def volumes(cells: pd.DataFrame) -> dict[str, pd.Series]:
@@ -147,6 +147,8 @@ def heat_map(
         tiles["hovertemplate"] = words("part_of_opinions", part="%{z:.0%}") + "<extra></extra>"
     else:
         gaps = grid(cells["positive_share"]) - topics["positive_share"].to_numpy()[:, None]
+        # A gap fades with the evidence behind it, or the eye would go to the smallest cells.
+        gaps *= grid(cells["evidence"] / (cells["evidence"] + THIN))
         tiles |= {
             "z": numbers(np.where(opinions < THIN, 0, gaps)),
             "zmin": -_WIDEST_GAP,
@@ -173,7 +175,7 @@ def heat_map(
 
 
 def group_map(cells: pd.DataFrame, groups: Sequence[str], topics: pd.DataFrame, words: Wording) -> Chart:
-    """Every topic in every group, with its figure written in. Bold figures differ clearly from their topic's."""
+    """Every topic in every group, with its figure written in, bold where it differs from the topic's."""
     chart = heat_map(cells, "group", groups, topics, words)
     tiles = chart["data"][0]
     tiles["hovertemplate"] = "<b>%{text}</b><br>" + tiles["hovertemplate"]
@@ -191,7 +193,7 @@ def group_map(cells: pd.DataFrame, groups: Sequence[str], topics: pd.DataFrame, 
             "x": pd.Index(groups).get_indexer(cells["group"].astype(str)).tolist(),
             "y": topics.index.get_indexer(cells["topic"]).tolist(),
             "text": [f"<b>{each}</b>" if bold else each for each, bold in zip(figures, apart, strict=True)],
-            "textfont": {"size": 11, "color": np.where(apart, INK, MUTED).tolist()},
+            "textfont": {"size": 11, "color": INK},
             "hoverinfo": "skip",
         }
     )

@@ -15,7 +15,9 @@ BLUE = "#35608f"
 # Teal and vermilion stay apart under the common kinds of colour blindness.
 COLOURS = {"positive": "#0f7f82", "negative": "#cf4a2b", "neutral": PALE, "": BLUE}
 SIDE_OF = {"better": "positive", "worse": "negative"}
-FONT = 'system-ui, "Segoe UI", "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", "Noto Sans Thai", sans-serif'
+FONT = '-apple-system, "Segoe UI", Roboto, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
+#: Follows the name of a topic that is not reliable.
+UNRELIABLE_MARK = " †"
 
 #: The page's CSS variables, and the ends of the heat maps' scale.
 PALETTE = {"ink": INK, "muted": MUTED, "rule": RULE, "pale": PALE, "blue": BLUE, "font": FONT}
@@ -39,7 +41,7 @@ def layout(height: int, *, narrow: dict[str, Any] | None = None, **settings: Any
 
 
 def axis(**settings: Any) -> dict[str, Any]:
-    plain = {"gridcolor": RULE, "zeroline": False, "automargin": True, "fixedrange": True}
+    plain = {"gridcolor": RULE, "zeroline": False, "automargin": True, "fixedrange": True, "ticks": ""}
     return plain | {"tickfont": {"size": 12, "color": MUTED}} | settings
 
 
@@ -65,7 +67,11 @@ def label(text: str, width: int = 60) -> str:
     """Users' text for a chart: shortened, a wide character counting double, and never read as markup."""
     widths = np.cumsum([1 + (east_asian_width(character) in "WF") for character in text[: width + 1]])
     if text and widths[-1] > width:
-        text = text[: np.searchsorted(widths, width - 1, "right")].rstrip(" /·") + "…"
+        mark = UNRELIABLE_MARK if text.endswith(UNRELIABLE_MARK) else ""
+        start = text[: np.searchsorted(widths, width - 1, "right")]
+        # A topic's name lists words, and reads better without the last than with half of it.
+        whole, slash, _ = start.rpartition(" /")
+        text = (whole if slash else start.rstrip() + "…") + mark
     return html.escape(text, quote=False)
 
 

@@ -8,6 +8,7 @@ from topicmood.analysis.report.style import (
     BLUE,
     COLOURS,
     INK,
+    PALE,
     SIDE_OF,
     Chart,
     axis,
@@ -62,14 +63,14 @@ def trend(cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, wor
         narrow=_narrow_ticks(periods, 4),
         barmode="stack",
         margin={"l": 44, "r": 12, "t": 24, "b": 26},
-        xaxis=axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **_ticks(periods, 8)),
+        xaxis=_period_axis(periods, 8),
         yaxis=axis(rangemode="tozero", nticks=4, tickformat=",~f"),
         annotations=[heading(words("opinions"), 0)],
     )
     if "" not in sides:
         data += [each | {"yaxis": "y2"} for each in _share_line(cells, words)]
         data += [each | {"yaxis": "y2"} for each in _change_marks(changes, cells, words)]
-        chart |= {"height": 380, "yaxis2": share_axis(domain=[0.37, 1], anchor="x")}
+        chart |= {"height": 380, "yaxis2": _fitted_axis(cells, domain=[0.37, 1], anchor="x")}
         chart["yaxis"]["domain"] = [0, 0.26]
         chart["annotations"] = [heading(words("share_with_interval"), 0), heading(words("opinions"), 0, 0.26)]
     return {"data": data, "layout": chart}
@@ -83,11 +84,17 @@ def glimpse(
     chart = layout(
         230 if len(changes) else 170,
         margin={"l": 38, "r": 12, "t": 26, "b": 30},
-        xaxis=axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **_ticks(periods, 4)),
-        yaxis=share_axis(dtick=0.5),
+        xaxis=_period_axis(periods, 4),
+        yaxis=_fitted_axis(cells),
         annotations=[heading(f"{label(name, 26)} · {words('share')}", 0, xshift=-38)],
     )
     return {"data": _share_line(cells, words) + _change_marks(changes, cells, words), "layout": chart}
+
+
+def _fitted_axis(cells: pd.DataFrame, **settings: object) -> dict[str, object]:
+    """The whole scale, or its upper half where that holds every share and every solid band."""
+    lowest = pd.concat([cells["positive_share"], cells["low"][cells["opinions"] >= THIN]]).min()
+    return share_axis(**settings) | ({"range": [0.48, 1.02], "dtick": 0.1} if lowest >= 0.5 else {})
 
 
 def _on_calendar(cells: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> pd.DataFrame:
@@ -163,7 +170,7 @@ def change_map(
     tiles["text"] = [list(periods.index)] * len(topics)
     if len(periods) > 80:
         tiles["xgap"] = 0
-    chart["layout"]["xaxis"] |= _ticks(periods, 10)
+    chart["layout"]["xaxis"] = _period_axis(periods, 8)
     chart["layout"]["meta"]["narrow"] |= _narrow_ticks(periods, 3)
     return chart
 
@@ -187,14 +194,27 @@ def _triangles(changes: pd.DataFrame, periods: pd.Index, heights: np.ndarray, wo
     }
 
 
+def _period_axis(periods: pd.DataFrame, ticks: int) -> dict[str, object]:
+    marks = {"ticks": "outside", "ticklen": 4, "tickcolor": PALE}
+    return axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **marks, **_ticks(periods, ticks))
+
+
 def _narrow_ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
     return {f"xaxis.{key}": value for key, value in _ticks(periods, most).items()}
 
 
 def _ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
-    """Steps that suit years of quarters and of months, so that ticks fall on the same season."""
+    """Steps that suit years of quarters and of months, so that ticks fall on the starts of years."""
     needed = -(-len(periods) // most)
-    step = next((step for step in (1, 2, 4, 6, 8, 12) if step >= needed), needed)
-    first = (len(periods) - 1) % step // 2
+    step = next(
+        (
+            step
+            for step in ((1, 2, 4, 8, 12) if "Q" in periods.index[0] else (1, 2, 3, 4, 6, 12, 24))
+            if step >= needed
+        ),
+        needed,
+    )
+    year_starts = np.flatnonzero(periods.index.str.contains(r"(?:Q1|-01|W01)$"))
+    first = int(year_starts[0]) % step if len(year_starts) else 0
     positions = list(range(first, len(periods), step))
     return {"tickvals": positions, "ticktext": list(periods.index[positions]), "tickangle": 0}

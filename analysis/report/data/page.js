@@ -20,11 +20,13 @@ function element(tag, className, ...children) {
 
 const phrase = (key, value) => phrases[key].replace(/\{\w+\}/, value);
 
+const topicAt = (point, holder) => holder.layout.meta.topics[point.y] ?? topic;
+
 // What a click on a point of each chart does. Points know their topic, period and group by position.
 const clicks = {
-  topics: (point) => open({ topic: topics[point.y] }),
-  changes: (point) => open({ topic: topics[point.y], period: periods[point.x] }),
-  comparison: (point) => open({ topic: topics[point.y], group: filters.group.options[point.x + 1].value }),
+  topics: (point, holder) => open({ topic: topicAt(point, holder) }),
+  changes: (point, holder) => open({ topic: topicAt(point, holder), period: periods[point.x] }),
+  comparison: (point, holder) => open({ topic: topicAt(point, holder), group: filters.group.options[point.x + 1].value }),
   trend: (point) => open({ topic, period: periods[point.x] }, "reviews"),
   words: (point, holder) => {
     if (point.customdata) open({ topic, search: point.customdata, sentiment: holder.dataset.side }, "reviews");
