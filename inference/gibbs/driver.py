@@ -65,7 +65,10 @@ class Gibbs:
             raise FamilyError(f"Gibbs cannot fit this model. {request.wiring.obstacles[0]} Use --engine svi.")
         seeds = np.random.SeedSequence(request.seed).generate_state(request.chains).tolist()
         if request.scheduler:
-            return run_tasks(_run_remotely, seeds, (self, request), scheduler=request.scheduler)
+            title = "Sampling" if request.progress else None
+            return run_tasks(
+                _run_remotely, seeds, (self, request), scheduler=request.scheduler, progress=title
+            )
         job, stopped = _Job(self, request), threading.Event()
         with (
             progress_bar(request.progress, "Sampling", len(seeds) * self.sweeps, "sweep") as bar,
