@@ -61,21 +61,46 @@ class Voices:
             return found
         return found[self.period_codes[found] == self.corpus.reviews["period"].cat.categories.get_loc(period)]
 
-    def pairs(self, topic: int, sentiment: str, period: str | None = None) -> pd.Series:
+    def pairs(self, topic: int, sentiment: str) -> pd.Series:
         """How often each aspect met each opinion word, commonest first. An unnamed aspect is ""."""
-        said = self.passages[["aspect", "head"]].iloc[self.positions(topic, sentiment, period)]
-        said = said.assign(aspect=said["aspect"].str.lower())[said["head"] != ""]
-        return said.groupby(["aspect", "head"]).size().sort_values(ascending=False, kind="stable")
+        return self._by_pair(self.positions(topic, sentiment), 1)
+
+    def clearest_pairs(self, topic: int, sentiment: str, count: int) -> list[tuple[str, str]]:
+        """Common pairs that name what they judge, and whose labels are least in doubt."""
+        positions = self.positions(topic, sentiment)
+        pairs = self._by_pair(positions, self._clarity(positions, sentiment))
+        # What was clearly said only once is not common, however small the topic.
+        pairs = pairs[pairs > 1] * np.where(pairs[pairs > 1].index.get_level_values("aspect") == "", 0.3, 1)
+        return list(pairs.nlargest(count).index)
+
+    def _by_pair(self, positions: np.ndarray, weights: np.ndarray | int) -> pd.Series:
+        said = self.passages[["aspect", "head"]].iloc[positions]
+        said = said.assign(aspect=said["aspect"].str.lower(), weight=weights)[said["head"] != ""]
+        return said.groupby(["aspect", "head"])["weight"].sum().sort_values(ascending=False, kind="stable")
+
+    def _clarity(self, positions: np.ndarray, sentiment: str) -> np.ndarray:
+        """From 0 to 1: how sure the labels are, and how far the rest of the review feels the same.
+
+        A lone complaint in a glowing review is the likeliest to be misread, and must not speak for a topic.
+        """
+        said = self.passages.iloc[positions]
+        clarity = said["topic_probability"].to_numpy()
+        if not sentiment:
+            return clarity
+        alike = np.bincount(self.review_positions, self.passages["sentiment"] == sentiment)
+        agreement = (alike / (np.bincount(self.review_positions) + 0.5))[self.review_positions[positions]]
+        return clarity * said["probability"].to_numpy() * agreement
 
     def quote(self, topic: int, sentiment: str, period: str | None, used: set[int]) -> Quote:
-        """A typical, surely labelled opinion from a short review whose stars agree. Adds to `used`."""
-        said = self.passages.iloc[self.positions(topic, sentiment, period)]
-        sure = said["topic_probability"] * said.get("probability", 1.0)
+        """A typical, clear opinion from a short review whose stars agree. Adds its row to `used`."""
+        positions = self.positions(topic, sentiment, period)
+        said = self.passages.iloc[positions].assign(clarity=self._clarity(positions, sentiment))
         named = said["aspect"] != ""
-        words = "head" if self.has_pairs else "opinion"
-        usual = said.groupby(["aspect", words])["row"].transform("size")
-        typical = np.log(usual) / np.log(usual.max() + 1)
-        said = said.assign(merit=3 * sure + 1.5 * typical + named - 9 * said["row"].isin(used))
+        merit = 3 * said["clarity"] + named - 9 * said["row"].isin(used)
+        for words in (["aspect"], ["aspect", "head" if self.has_pairs else "opinion"]):
+            usual = np.log1p(said.groupby(words)["clarity"].transform("sum"))
+            merit += usual / max(usual.max(), 1)
+        said = said.assign(merit=merit)
         said = said.iloc[::-1].nlargest(_CANDIDATE_QUOTES, "merit")
 
         reviews = self.reviews.table.loc[said["row"]].set_axis(said.index)

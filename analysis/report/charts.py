@@ -65,9 +65,9 @@ class Charts:
     def trend(self, topic: int | None) -> Chart:
         return time_charts.trend(*self._over_time(topic), self.periods, self.words)
 
-    def glimpse(self, topic: int | None) -> Chart:
+    def glimpse(self, topic: int | None, roomy: bool) -> Chart:
         name = self.words("overall_trend") if topic is None else self.topic_table["label"][topic]
-        return time_charts.glimpse(*self._over_time(topic), self.periods, name, self.words)
+        return time_charts.glimpse(*self._over_time(topic), self.periods, name, roomy, self.words)
 
     def _over_time(self, topic: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The cells and the changes of one topic, or of all as one."""

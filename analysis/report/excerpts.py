@@ -11,7 +11,7 @@ from topicmood.analysis.report.style import numbers
 
 # A review is shown whole up to this many characters; a longer one in stretches around its opinions.
 _WHOLE, _STRETCH, _CONTEXT = 1_000, 300, 80
-_BYTES_AN_OPINION, _BYTES_A_TEXT = 22, 36
+_BYTES_AN_OPINION, _BYTES_A_TEXT = 27, 36
 # These take up to six bytes in a page's JSON.
 _ESCAPED = re.compile(r"""[<>&'"\\\x00-\x1f]""")
 
@@ -19,7 +19,7 @@ _ESCAPED = re.compile(r"""[<>&'"\\\x00-\x1f]""")
 def excerpts(voices: Voices, groups: pd.Categorical | None, budget: int) -> dict[str, Any]:
     """Texts, newest first, and the opinions in them, as columns that take about `budget` bytes at most."""
     chosen = _evenly(voices, budget // _BYTES_AN_OPINION)
-    said = voices.passages.filter(["row", "start", "end", "topic", "sentiment"]).iloc[chosen]
+    said = voices.passages.filter(["row", "start", "end", "head", "topic", "sentiment"]).iloc[chosen]
     said = said.assign(review=voices.review_positions[chosen], period=voices.period_codes[chosen])
     table = voices.reviews.table
     length = table["text"].str.len().loc[said["row"]].to_numpy()
@@ -37,43 +37,45 @@ def excerpts(voices: Voices, groups: pd.Categorical | None, budget: int) -> dict
         for row, first, last in texts[["row", "first", "last"]].to_numpy().tolist()
     ]
     costs = np.full(len(said), _BYTES_AN_OPINION)
-    costs[new] += [
-        _BYTES_A_TEXT + len(text.encode()) + 5 * len(_ESCAPED.findall(text))
-        for text in texts["words"].tolist()
-    ]
-    if groups is not None:
-        firsts = groups[texts["review"].to_numpy()]
-        costs[new] += np.where(
-            pd.Index(firsts.codes).duplicated(), 0, 3 * firsts.categories.str.len()[firsts.codes] + 3
-        )
+    costs[new] += _BYTES_A_TEXT + _sizes(texts["words"])
+    said["group"] = "" if groups is None else np.asarray(groups[said["review"].to_numpy()])
+    for column in ("head", "group"):  # Each of their values is written once.
+        unseen = ~said[column].duplicated()
+        costs[unseen] += _sizes(said[column][unseen])
     said = said[costs.cumsum() <= budget]
     texts = texts.head(said["text"].nunique()).join(table[["time", "rating"]], on="row")
     texts = texts.sort_values(["time", "row", "first"], ascending=[False, True, True])
     said = said.assign(text=texts.index.get_indexer(said["text"])).sort_values(["text", "start"])
 
     shift = (said["first"] > 0) - said["first"]
-    # Only the groups of these texts are named, since a column may have a value for every review.
-    codes, names = (
-        ([], []) if groups is None else pd.factorize(np.asarray(groups[texts["review"].to_numpy()]))
-    )
+    group, group_names = pd.factorize(said.drop_duplicates("text")["group"])
+    head, heads = pd.factorize(said["head"])
     return {
-        "groups": list(names),
+        "groups": group_names.tolist(),
+        "heads": heads.tolist(),
         "texts": {
             "words": texts["words"].tolist(),
             "row": texts["row"].tolist(),
             "date": texts["time"].dt.strftime("%Y-%m-%d").fillna("").tolist(),
             "stars": numbers(texts["rating"].round(1).fillna(0)),
             "period": texts["period"].tolist(),
-            "group": numbers(codes),
+            "group": group.tolist(),
         },
         "opinions": {
             "text": said["text"].tolist(),
             "start": (said["start"] + shift).tolist(),
             "end": (np.minimum(said["end"], said["last"]) + shift).tolist(),
+            "head": head.tolist(),
             "topic": said["topic"].tolist(),
             "sentiment": said["sentiment"].cat.codes.tolist() if "sentiment" in said else [0] * len(said),
         },
     }
+
+
+def _sizes(texts: pd.Series) -> np.ndarray:
+    return np.array(
+        [3 + len(text.encode()) + 5 * len(_ESCAPED.findall(text)) for text in texts.tolist()], int
+    )
 
 
 def _evenly(voices: Voices, most: int) -> np.ndarray:

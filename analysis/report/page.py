@@ -61,14 +61,14 @@ def report_page(analysis: "Analysis") -> str:
 
     whole = _whole_charts(analysis, dated)
     if dated and analysis.shares.has_sentiment and len(news) < _LEADERS:
-        whole["glimpse"] = charts.glimpse(news[0][0].topic if len(news) == 1 else None)
+        whole["glimpse"] = charts.glimpse(news[0][0].topic if news else None, roomy=len(news) < 2)
     by_topic = {topic: _topic_charts(analysis, topic, dated) for topic in topics["topic"].tolist()}
     drawn = htmlsafe_json_dumps({"whole": whole, "byTopic": by_topic}, **_JSON)
     plotly = get_plotlyjs()
     room = _PAGE_BYTES - len(plotly) - len(drawn.encode()) - _BYTES_A_TOPIC * len(topics)
     data = excerpts(analysis.voices, analysis.groups, max(room, _LEAST_REVIEW_BYTES))
     data |= {
-        "topics": list(by_topic),
+        "opening": next(int(each.topic) for each in chain(*reversed(leading.values()), topics.itertuples())),
         "sentiments": analysis.sentiments,
         "periods": list(analysis.corpus.labels("period")),
         "phrases": {key: words.phrases[key] for key in ("row", "stars")},
@@ -84,7 +84,7 @@ def report_page(analysis: "Analysis") -> str:
         doubt_leads=topics["doubted"][[each.topic for each in chain(*leading.values(), dict(news))]].any(),
         why_no_change="no_change" if dated else "one_period" if periods else "no_dates",
         dated=dated,
-        periods=periods,
+        periods=list(charts.periods["title"].items()),
         undated=int((analysis.corpus.reviews["period"] == UNKNOWN).sum()) if periods else 0,
         unknown=UNKNOWN,
         by=analysis.by,
@@ -138,12 +138,12 @@ def _specific(analysis: "Analysis") -> pd.DataFrame:
 
 def _leaders(analysis: "Analysis", side: str, used: set[int]) -> Iterator[Leader]:
     column = {"positive": "praising", "negative": "complaining", "": "reviews"}[side]
-    voices, separator = analysis.voices, analysis.model.language.separator
+    voices, separator = analysis.voices, analysis.model.language.separator and ": "
     topics = analysis.shares.topics
     topics = topics[topics["topic"].isin(_specific(analysis).index)]
     for topic in largest(topics, column, _LEADERS if side else 2 * _LEADERS).itertuples():
         if voices.has_pairs:
-            pairs = voices.pairs(topic.topic, side).head(3).index
+            pairs = voices.clearest_pairs(topic.topic, side, 3)
             phrases = [separator.join(filter(None, pair)) for pair in pairs]
         else:
             phrases = list(analysis.charts.term_counts(topic.topic, side).nlargest(4).index)

@@ -15,7 +15,10 @@ BLUE = "#35608f"
 # Teal and vermilion stay apart under the common kinds of colour blindness.
 COLOURS = {"positive": "#0f7f82", "negative": "#cf4a2b", "neutral": PALE, "": BLUE}
 SIDE_OF = {"better": "positive", "worse": "negative"}
-FONT = '-apple-system, "Segoe UI", Roboto, "PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
+FONT = (
+    '-apple-system, "Segoe UI", Roboto, "Noto Sans", Arial, '
+    '"PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
+)
 #: Follows the name of a topic that is not reliable.
 UNRELIABLE_MARK = " †"
 
@@ -60,7 +63,11 @@ def name_axis(names: Iterable[str], width: int = 30, **settings: Any) -> dict[st
 def heading(text: str, x: float, y: float = 1, **settings: Any) -> dict[str, Any]:
     """A small title over one panel of a chart."""
     place = {"x": x, "y": y, "xref": "paper", "yref": "paper", "xanchor": "left", "yanchor": "bottom"}
-    return {"text": text, "showarrow": False, "font": {"size": 12, "color": MUTED}} | place | settings
+    return (
+        {"text": text, "showarrow": False, "font": {"size": 12, "color": MUTED}, "yshift": 4}
+        | place
+        | settings
+    )
 
 
 def label(text: str, width: int = 60) -> str:

@@ -27,14 +27,18 @@ _MISSING_PART = 0.1
 
 
 def period_table(times: pd.Series, period: str) -> pd.DataFrame:
-    """Every period from the first date to the last, by label, and whether it is `partial`."""
+    """Every period from the first date to the last, by label: its `title`, and whether it is `partial`."""
     labels = calendar(times, period)
     if labels.empty:
-        return pd.DataFrame({"partial": []}, dtype=bool)
+        return pd.DataFrame({"partial": pd.Series(dtype=bool), "title": pd.Series(dtype=str)})
     starts, ends = labels.index.start_time, labels.index.end_time.normalize() + pd.Timedelta(days=1)
     first, last = times.min().normalize(), times.max().normalize() + pd.Timedelta(days=1)
     covered = (ends.where(ends < last, last) - starts.where(starts > first, first)) / (ends - starts)
-    return pd.DataFrame({"partial": covered < 1 - _MISSING_PART}, index=labels.to_numpy())
+    # Few people know a week by its number.
+    titles = labels + starts.strftime(" (%m-%d)") if period == "week" else labels
+    return pd.DataFrame(
+        {"partial": covered < 1 - _MISSING_PART, "title": titles.to_numpy()}, labels.to_numpy()
+    )
 
 
 def trend(cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> Chart:
@@ -77,12 +81,12 @@ def trend(cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, wor
 
 
 def glimpse(
-    cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, name: str, words: Wording
+    cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, name: str, roomy: bool, words: Wording
 ) -> Chart:
     """The top of `trend`, small enough for the first screen."""
     cells = _on_calendar(cells, periods, words)
     chart = layout(
-        230 if len(changes) else 170,
+        230 if roomy else 130,
         margin={"l": 38, "r": 12, "t": 26, "b": 30},
         xaxis=_period_axis(periods, 4),
         yaxis=_fitted_axis(cells),
@@ -98,7 +102,10 @@ def _fitted_axis(cells: pd.DataFrame, **settings: object) -> dict[str, object]:
 
 
 def _on_calendar(cells: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> pd.DataFrame:
-    titles = [f"{name} · {words('partial')}" if part else name for name, part in periods["partial"].items()]
+    titles = [
+        f"{name} · {words('partial')}" if part else name
+        for part, name in periods[["partial", "title"]].to_numpy()
+    ]
     return periods.assign(title=titles).join(cells.set_index(cells["period"].astype(str)))
 
 
@@ -167,7 +174,7 @@ def change_map(
     chart["data"].append(_triangles(changes, periods.index, rows, words))
     tiles = chart["data"][0]
     tiles["hovertemplate"] = "<b>%{text}</b><br>" + tiles["hovertemplate"]
-    tiles["text"] = [list(periods.index)] * len(topics)
+    tiles["text"] = [list(periods["title"])] * len(topics)
     if len(periods) > 80:
         tiles["xgap"] = 0
     chart["layout"]["xaxis"] = _period_axis(periods, 8)

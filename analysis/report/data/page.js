@@ -4,12 +4,12 @@
 const byId = (id) => document.getElementById(id);
 const all = (selector) => [...document.querySelectorAll(selector)];
 const charts = JSON.parse(byId("charts").textContent);
-const { texts, opinions, topics, sentiments, periods, groups, phrases } = JSON.parse(byId("data").textContent);
+const { texts, opinions, heads, opening, sentiments, periods, groups, phrases } = JSON.parse(byId("data").textContent);
 const filters = byId("filters").elements;
 const phone = matchMedia("(max-width: 600px)");
 const PAGE = 10;
 
-let topic = topics[0];
+let topic = opening;
 let unlisted = [];
 
 function element(tag, className, ...children) {
@@ -70,10 +70,10 @@ function matches(opinion) {
   if (sentiment.value && sentiments[opinions.sentiment[opinion]] !== sentiment.value) return false;
   if (period.value && periods[texts.period[text]] !== period.value) return false;
   if (group.value && groups[texts.group[text]] !== group.value) return false;
-  if (!search.value.trim()) return true;
-  // Letter by letter, since an opinion word such as 不干净 may be written 不是很干净.
-  const said = characters(text).slice(opinions.start[opinion], opinions.end[opinion]).join("").toLowerCase();
-  return search.value.toLowerCase().match(/\p{Script=Han}|[^\s\p{Script=Han}]+/gu).every((part) => said.includes(part));
+  const wanted = search.value.trim().toLowerCase();
+  // The networks show an opinion word in its normal form: "not work" for "doesn't work".
+  if (!wanted || heads[opinions.head[opinion]].toLowerCase() === wanted) return true;
+  return characters(text).slice(opinions.start[opinion], opinions.end[opinion]).join("").toLowerCase().includes(wanted);
 }
 
 function list() {
