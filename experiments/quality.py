@@ -64,17 +64,16 @@ def snownlp(reviews: Path) -> pd.DataFrame:
     return clauses(reviews).assign(sentiment=clauses(reviews)["opinion"].map(side))
 
 
+one_chain = partial(analyzed, chains=1)
 METHODS: dict[str, Method] = {
-    **{
-        model: partial(analyzed, model=model)
-        for model in ("tsem-plus", "tsem", "tsem-n", "jst", "asum", "lda", "wlda")
-    },
+    "tsem-plus": analyzed,
+    **{model: partial(one_chain, model=model) for model in ("tsem", "tsem-n", "jst", "asum", "lda", "wlda")},
     "tomotopy": tomotopy_lda,
     "snownlp": lambda reviews, _: snownlp(reviews),
-    "no-themes": partial(analyzed, settings={"lead": 1e-9}),
-    "no-review-mood": partial(analyzed, settings={"gamma": 1e3}),
-    "no-learnt-pairs": partial(analyzed, settings={"eta": 1e4}),
-    "two-word-lexicon": partial(analyzed, positive=["好"], negative=["差"], replace_lexicon=True),
+    "no-themes": partial(one_chain, settings={"lead": 0}),
+    "no-review-mood": partial(one_chain, settings={"gamma": 1e3}),
+    "no-learnt-pairs": partial(one_chain, settings={"eta": 1e4}),
+    "two-word-lexicon": partial(one_chain, positive=["好"], negative=["差"], replace_lexicon=True),
     "rules-alone": rules_alone,
 }
 

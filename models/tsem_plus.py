@@ -16,10 +16,10 @@ RATING_IF_POSITIVE = (0.10, 0.12, 0.16, 0.20, 0.25, 0.17)
 def tsem_plus(
     corpus: Opinions,
     topics: int,
-    alpha: float = 0.1,
+    alpha: float = 0.3,
     gamma: float = 0.4,
     eta: float = 1.0,
-    rent: float = 0.005,
+    rent: float = 0.01,
     lead: float = 1.0,
     seeds: Seeds | None = None,
     use_ratings: bool = False,

@@ -20,8 +20,9 @@ NOWHERE = range(0)
 STATEMENT = re.compile(r"W[^T]{0,14}|Q(?:[^TDN]|N(?!F?[DX])){0,7}|[^TWQ]+")
 COMPLEMENT = re.compile(r"l?e?S|(?P<negation>U)")  # 好极了, 贵了一点, 贵不了
 KNOWN_ASPECT = re.compile(r"(?<![BC])(N?N)(?:[^NnP]{0,5}|[BC][^N]{1,4}|[BC](N)[^N]{0,3})$")  # 发货速度也
-OTHER_ASPECT = re.compile(r"(?<![BCvn])(N?n{1,2}|P)(?:[FLel]{0,3}|v[eLl][FLl]{0,2})$")  # 牛肉吃起来
+OTHER_ASPECT = re.compile(r"(?<![BCvxn])(N?n{1,2}|P)(?:[FLel]{0,3}|v[eLl][FLl]{0,2})$")  # 牛肉吃起来
 ASPECT_AFTER = re.compile(r"[ep]{0,2}(N{1,2})(?![NnDXGFJ])")  # 很好的服务
+IDLE_SUBJECT = re.compile(r"(?<!B)pF{0,2}$")  # 人很多 and 天气热 describe nothing that is reviewed
 
 # Judgements with no judging word, surest first, and whether each is a complaint.
 IMPLIED = [
@@ -97,7 +98,9 @@ class Parser:
                 leaning, cue = polarity(self.clause, self.vocabulary, first, at, noun, negated)
                 if leaning * self.blame < 0 and words[end - 1] == "吗" and end - last < 4:
                     leaning, cue = self.blame, "question"  # 这也叫新鲜吗, 这不是坑人吗
-                yield Phrase(aspect, range(first, last), head, negated, leaning, cue)
+                idle = not (aspect or cue or head in self.vocabulary.polarities)
+                if not (idle and IDLE_SUBJECT.search(self.roles, max(start, first - 4), first)):
+                    yield Phrase(aspect, range(first, last), head, negated, leaning, cue)
             start = max(last, aspects[-1].stop)
 
     def _aspects_before(self, start: int, first: int) -> list[range]:
@@ -134,7 +137,8 @@ class Parser:
     def _suspicion(self, start: int, end: int) -> Iterator[Phrase]:
         """To ask whether a fault has come about is to complain: 是不是过期了. Other doubts judge nothing."""
         for phrase in self._judgements(start, end):
-            if phrase.polarity == 2 * self.blame and "是不是" in self.words[start : phrase.opinion.start]:
+            asked = {"是不是", "是"}.intersection(self.words[start : phrase.opinion.start])
+            if asked and phrase.polarity == 2 * self.blame:
                 yield phrase._replace(polarity=self.blame, cue="suspicion")
 
     def _implied(self, start: int, end: int) -> Iterator[Phrase]:
@@ -145,7 +149,7 @@ class Parser:
             aspect = range(*match.span("aspect")) if "aspect" in pattern.groupindex else NOWHERE
             if self.words[first] in GRAMMAR["near"] and aspect.start > first:  # 不发货 is an act, not a lack
                 aspect, last = NOWHERE, aspect.stop
-            if GRAMMAR["harmless"].isdisjoint(self.words[first:last]):
+            if GRAMMAR["harmless"].isdisjoint(self.words[first : match.end()]):
                 aspect = aspect or [*self._aspects_before(start, first), NOWHERE][0]
                 head = "".join(self.words[i] for i in range(first, last) if self.roles[i] not in "DXFl")
                 yield Phrase(aspect, range(first, last), head, False, self.blame * complains)

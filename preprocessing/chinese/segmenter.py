@@ -87,10 +87,10 @@ class Segmenter:
             word, end = atoms[start], start + 1
             score = log_of(word, unknown)
             top, ends[start] = (score if score > unknown else unknown) + best[end], end
-            while end < size and (score := log_of(word := word + atoms[end])) is not None:
+            while end < size and (longer := log_of(word := word + atoms[end])) is not None:
                 end += 1
-                if score + best[end] >= top:
-                    top, ends[start] = score + best[end], end
+                if longer + best[end] >= top:
+                    top, ends[start] = longer + best[end], end
             best[start] = top
         words, start = [], 0
         while start < size:

@@ -5,9 +5,20 @@ from typing import NamedTuple
 
 from topicmood.preprocessing.chinese.phrases import Phrase
 from topicmood.preprocessing.chinese.vocabulary import Clause
-from topicmood.preprocessing.chinese.word_lists import ASPECTS, GENERAL, NEGATIVE, POSITIVE, UNDECIDED
+from topicmood.preprocessing.chinese.word_lists import (
+    ASPECTS,
+    DESCRIPTIONS,
+    GENERAL,
+    NEGATIVE,
+    POSITIVE,
+    UNDECIDED,
+)
 
-THEMES = {word: theme for word, theme in (POSITIVE | NEGATIVE | ASPECTS).items() if theme != UNDECIDED}
+THEMES = {
+    word: theme
+    for word, theme in (DESCRIPTIONS | POSITIVE | NEGATIVE | ASPECTS).items()
+    if theme not in (UNDECIDED, "more", "less", "plain")
+}
 GENERIC = frozenset(word for word, theme in THEMES.items() if theme == GENERAL)
 
 

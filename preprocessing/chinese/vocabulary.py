@@ -6,13 +6,20 @@ from typing import NamedTuple
 
 from topicmood.preprocessing.chinese.roles import JIEBA_ROLES, SECTION_ROLES, settle
 from topicmood.preprocessing.chinese.segmenter import Segmenter, normalize
-from topicmood.preprocessing.chinese.word_lists import ASPECTS, GRAMMAR, NEGATIVE, PEOPLE, POSITIVE, SCALES
+from topicmood.preprocessing.chinese.word_lists import (
+    ASPECTS,
+    DESCRIPTIONS,
+    GRAMMAR,
+    NEGATIVE,
+    PEOPLE,
+    POSITIVE,
+)
 from topicmood.preprocessing.lexicon import Lexicon
 
 # jieba's dictionary holds phrases such as 很快, 质量差 and 香甜可口. By their length, the roles of the two
 # halves into which they are split; ? is a word that we do not list.
 PHRASES = {
-    2: re.compile(r"[DXGF][JjaHG]|G[vNLDF]|H[Jja]|FD|Yv|[NnL]a"),
+    2: re.compile(r"[DXGF][JjaHG]|G[vNLDF]|H[Jja]|FD|Yv|R[aj]|[HJ]l|[NnL]a"),
     3: re.compile(r"[DXGFH][JjaHKGDFE]|G.|[NKnL][JjaH]|[JjH][NeSl]|.U"),
     4: re.compile(r"[DXG][JjaHKN]|.[JjKN]|[JjKN]."),
 }
@@ -38,7 +45,7 @@ class Vocabulary:
 
         user_words = set(map(normalize, dictionary))
         roles = dict.fromkeys(user_words, "N")
-        roles |= {word: "a" for scale in ("more", "less", "plain") for word in SCALES[scale]}
+        roles |= dict.fromkeys(DESCRIPTIONS, "a")
         roles |= {word: role for section, role in SECTION_ROLES.items() for word in GRAMMAR[section]}
         roles |= {word: "P" if subject == PEOPLE else "N" for word, subject in ASPECTS.items()}
         # Words of the bundled lexicon still mark an opinion when another lexicon gives the polarity.

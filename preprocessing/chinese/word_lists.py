@@ -26,6 +26,9 @@ POSITIVE = _headings(_sections("positive"))
 NEGATIVE = _headings(_sections("negative"))
 ASPECTS = _headings(_sections("aspects"))
 
+#: Words that describe, and judge only with an aspect or a degree word, each under its heading.
+DESCRIPTIONS = _headings({name: words for name, words in SCALES.items() if name not in ("costs", "either")})
+
 #: The subject of words that fit any subject.
 GENERAL = "总体"
 #: The heading of words whose subject differs from product to product.
