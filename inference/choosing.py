@@ -97,19 +97,26 @@ def _folds(
     place = random.permutation(len(corpus.reviews))[corpus.units["review"]] / len(corpus.reviews)
     training = min(_MOST_SYMBOLS / symbols, 1 - 1 / _FOLDS)
     held_out = min(training, 1 - training)
-    seed_words = [word.lower() for words in seeded.values() for word in np.atleast_1d(words).tolist()]
+    anchored = _first_mentions(corpus, seeded)
 
     folds = []
     for fold in range(min(int(np.ceil(_ENOUGH_HELD_OUT_SYMBOLS / (symbols * held_out))), _FOLDS)):
         turned = (place + fold / _FOLDS) % 1
-        seen = corpus.keep(turned < training)
+        seen = corpus.keep((turned < training) | anchored)
         # The priors of words that the sample lacks would only weigh its topics down.
-        bags = {
-            name: bag.over(bag.vocabulary[(bag.frequencies > 0) | bag.vocabulary.isin(seed_words)])
-            for name, bag in seen.bags.items()
-        }
-        folds.append((replace(seen, bags=bags), corpus.keep(turned >= 1 - held_out)))
+        bags = {name: bag.over(bag.vocabulary[bag.frequencies > 0]) for name, bag in seen.bags.items()}
+        folds.append((replace(seen, bags=bags), corpus.keep((turned >= 1 - held_out) & ~anchored)))
     return folds
+
+
+def _first_mentions(corpus: Corpus, seeded: Mapping[str, Sequence[str]]) -> np.ndarray:
+    """A mask of units: the first review with a word of each seeded topic, which no sample may lack."""
+    terms, review = corpus.bags["term"], corpus.units["review"].to_numpy()
+    firsts = []
+    for words in seeded.values():
+        is_seed = terms.vocabulary.isin([word.lower() for word in np.atleast_1d(words).tolist()])
+        firsts += list(np.flatnonzero(is_seed[terms.symbols])[:1])
+    return np.isin(review, review[np.searchsorted(terms.offsets, firsts, "right") - 1])
 
 
 def _trial(

@@ -109,15 +109,19 @@ class Posterior:
     def to_arviz(self) -> Any:
         """The aligned draws, in the form that the installed ArviZ's summaries and plots take.
 
-        SVI gives only the draws of its best restart, since restarts are no Markov chains.
+        SVI gives only the mean of its best restart, as one draw: restarts are no Markov chains, and intervals
+        of its draws are too narrow.
         """
         periodic = self.share_draws(by_period=True)
         periodic = periodic.rename({name: f"{name}_by_period" for name in periodic})
         draws = self.share_draws().assign(periodic).assign(self.draws.drop_vars(["objective", "units"]))
-        draws.attrs = {"inference_library": "topicmood", "engine": self.settings["engine"]}
-        groups = {"posterior": draws if self.is_markov else draws.isel(chain=[0])}
         if self.is_markov:
-            groups["sample_stats"] = self.draws[["objective"]].rename(objective="lp")
+            groups = {"posterior": draws, "sample_stats": self.draws[["objective"]].rename(objective="lp")}
+        else:
+            groups = {
+                "posterior": draws.isel(chain=0, drop=True).mean("draw").expand_dims(chain=[0], draw=[0])
+            }
+        groups["posterior"].attrs = {"inference_library": "topicmood", "engine": self.settings["engine"]}
         return arviz_data(groups)
 
     def __repr__(self) -> str:

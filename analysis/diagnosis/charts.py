@@ -46,9 +46,14 @@ def trace_chart(posterior: Posterior) -> Chart:
         for panel, part in enumerate((trace, trace.tail(late)))
         for run, look in enumerate(_runs(posterior))
     ]
-    titles = ["Log joint", "Kept draws"] if posterior.is_markov else ["ELBO", "Last half"]
-    step = axis(title={"text": "sweep" if posterior.is_markov else "step"})
-    return _panels(data, titles, [step] * 2, [axis(tickformat=",.0f")] * 2, 330, gap=0.12)
+    if posterior.is_markov:
+        titles, unit = ["Log joint", "Kept draws"], "sweep"
+    elif "steps" in posterior.settings["engine_settings"]:
+        titles, unit = ["ELBO", "Last half"], "step"
+    else:
+        titles, unit = ["Cross-validated log score", "Last half"], "pass"
+    step = axis(title={"text": unit})
+    return _panels(data, titles, [step] * 2, [axis(tickformat=",~f")] * 2, 330, gap=0.12)
 
 
 def agreement_chart(posterior: Posterior, names: pd.Series) -> Chart:
@@ -61,7 +66,10 @@ def agreement_chart(posterior: Posterior, names: pd.Series) -> Chart:
         if run:
             data.append(_in_panel(0, x=short(overlaps[run, names.index]), y=y, showlegend=False, **look))
         for panel, draws in enumerate(shares.values(), compared):
-            bars = _intervals(*np.quantile(draws[run], [0.05, 0.5, 0.95], 0), look["marker"]["color"])
+            low, middle, high = np.quantile(draws[run], [0.05, 0.5, 0.95], 0)
+            bars = _intervals(low, middle, high, look["marker"]["color"])
+            if not posterior.is_markov:  # SVI's draws spread too little to give an interval.
+                del bars["error_x"]
             data.append(_in_panel(panel, y=y, showlegend=panel == compared, **bars, **look))
     titles = ["Overlap with the best run"] * compared + ["Share of all", "Positive share"][: len(shares)]
     scales = [axis(tickformat=".0%", range=[-0.03, 1.03])] * compared

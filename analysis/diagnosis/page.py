@@ -15,6 +15,7 @@ from topicmood.analysis.diagnosis.charts import agreement_chart, checks_chart, c
 from topicmood.analysis.fitted import FittedModel, load
 from topicmood.analysis.report.style import PALETTE, Chart
 from topicmood.inference.diagnostics import ADVICE, chain_summary
+from topicmood.inference.diagnostics.verdicts import LEAST_ESS, MOST_R_HAT
 from topicmood.preprocessing.output import replacing
 
 DIAGNOSTICS_FILE = "diagnostics.html"
@@ -97,8 +98,8 @@ class Diagnosis:
                 remarks.append(f"Chain {chain} is {problem.replace('_', ' ')}, and counts for no topic.")
         if unmixed := int((verdicts["reliable"] & ~verdicts["converged"]).sum()):
             remarks.append(
-                f"{unmixed} of the reliable topics miss R-hat 1.05 or ESS 100: most chains find them, but differ "
-                "by more than each varies. Trust the topic, and not the last digits of its size."
+                f"R-hat is over {MOST_R_HAT} or ESS under {LEAST_ESS} for {unmixed} of the reliable topics. "
+                "Most chains find them, but draw their edges differently: trust a topic more than its size."
             )
         if empty := len(model.verdicts) - len(verdicts):
             remarks.append(

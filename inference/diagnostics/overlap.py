@@ -6,8 +6,10 @@ from topicmood.inference.diagnostics.mixing import chain_summary
 from topicmood.inference.measures import topic_terms
 from topicmood.inference.posterior import Posterior
 
-#: Two topics are the same one from this agreement up.
-SAME_TOPIC = 0.6
+#: Two chains hold the same topic from this overlap up. Half of a topic has 2/3 with the whole.
+SAME_TOPIC = 0.7
+# The halves of one subject are made to differ as much as chance allows.
+_TWINS = 0.6
 
 
 def agreement(posterior: Posterior) -> np.ndarray:
@@ -32,7 +34,7 @@ def has_twin(posterior: Posterior) -> np.ndarray:
     roots, sizes = np.sqrt(counts), counts.sum(1)
     # This bounds the overlap and takes one matrix product, so only the likeliest pairs need measuring.
     likeness = roots @ roots.T / (sizes[:, None] + sizes).clip(1e-9) - np.eye(len(counts))
-    return (_overlap(counts, counts[likeness.argmax(1)]) >= SAME_TOPIC) & (len(counts) > 1)
+    return (_overlap(counts, counts[likeness.argmax(1)]) >= _TWINS) & (len(counts) > 1)
 
 
 def agreeing_chains(posterior: Posterior) -> np.ndarray:

@@ -1,5 +1,7 @@
 """Posterior predictive checks: do terms drawn from the fit look like the real ones?"""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 from scipy.special import xlogy
@@ -36,16 +38,19 @@ def predictive_checks(posterior: Posterior, corpus: Corpus, seed: int = 0) -> pd
     review = corpus.units["review"].to_numpy()
     units = np.flatnonzero((random.random(len(corpus.reviews)) < chance)[review])
     terms = corpus.bags["term"].take(units)
-    rows, topic, review, period = (
+    period = corpus.covariate("period").codes[units]
+    _, firsts, own_review = np.unique(review[units], return_index=True, return_inverse=True)
+    rows, topic, review, period, shuffled = (
         np.repeat(each, terms.lengths).astype(np.int64)
         for each in (
             final_rows(posterior, corpus, factor, units),
             posterior.wiring.values("topic")[posterior.cells[0, units]],
             review[units],
-            corpus.covariate("period").codes[units],
+            period,
+            random.permutation(period[firsts])[own_review],
         )
     )
-    measure = _Measures(topic, review, period, posterior.topics, factor.symbols)
+    measure = _Measures(topic, review, (period, shuffled), posterior.topics, factor.symbols)
     replicates: list[np.ndarray] = []
     # Replicates share the draws of a large table, which cost more than all the rest.
     tables = np.clip(_MOST_DRAWN_ENTRIES // mass.size, 1, _REPLICATES)
@@ -71,18 +76,18 @@ class _Measures:
     """The value of every check in every topic, given a term for each of a fixed set of places."""
 
     def __init__(
-        self, topic: np.ndarray, review: np.ndarray, period: np.ndarray, topics: int, terms: int
+        self, topic: np.ndarray, review: np.ndarray, periods: Sequence[np.ndarray], topics: int, terms: int
     ) -> None:
-        self.topic, self.review, self.period, self.topics, self.terms = topic, review, period, topics, terms
+        self.topic, self.review, self.topics, self.terms = topic, review, topics, terms
         self.sizes = np.bincount(topic, minlength=topics)
-        self.by_period = self._grouped(period)[1]
+        self.periods = [(period * terms, self._grouped(period)[1]) for period in periods]
 
     def __call__(self, symbols: np.ndarray) -> np.ndarray:
-        distinct, by_term = self._grouped(symbols)
+        distinct = self._grouped(symbols)[0]
         unrepeated = self._grouped(self.review * self.terms + symbols)[0]
-        by_both = self._grouped(self.period * self.terms + symbols)[1]
-        information = by_both - by_term - self.by_period + xlogy(self.sizes, self.sizes)
-        values = np.array([distinct, self.sizes - unrepeated, information])
+        # Rare terms seem to tell the period by chance, so take off what they tell of shuffled periods.
+        real, shuffled = (self._grouped(period + symbols)[1] - alone for period, alone in self.periods)
+        values = np.array([distinct, self.sizes - unrepeated, real - shuffled])
         return (values / np.where(self.sizes, self.sizes, np.nan)).ravel()
 
     def _grouped(self, keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
