@@ -12,7 +12,7 @@ from topicmood.preprocessing.chinese.negation import modifiers
 from topicmood.preprocessing.chinese.polarity import polarity
 from topicmood.preprocessing.chinese.roles import REACH
 from topicmood.preprocessing.chinese.vocabulary import Clause, Vocabulary
-from topicmood.preprocessing.chinese.word_lists import ASPECTS, GRAMMAR, NEGATIVE, POSITIVE, UNDECIDED
+from topicmood.preprocessing.chinese.word_lists import ASPECTS, GRAMMAR, NEGATIVE, POSITIVE, SCALES, UNDECIDED
 
 NOWHERE = range(0)
 
@@ -152,5 +152,9 @@ class Parser:
             if GRAMMAR["harmless"].isdisjoint(self.words[first : match.end()]):
                 aspect = aspect or [*self._aspects_before(start, first), NOWHERE][0]
                 head = "".join(self.words[i] for i in range(first, last) if self.roles[i] not in "DXFl")
-                yield Phrase(aspect, range(first, last), head, False, self.blame * complains)
+                relief = (
+                    self.roles[first:last] == "G" and aspect and self.words[aspect[-1]] in SCALES["costs"]
+                )
+                leaning = -self.blame if relief else self.blame * complains  # 没有运费 is no complaint
+                yield Phrase(aspect, range(first, last), head, False, leaning)
                 return

@@ -20,8 +20,8 @@ def polarity(
     sign = -1 if negated and word not in GRAMMAR["stubborn"] else 1
     amount = (word in SCALES["more"]) - (word in SCALES["less"])
 
-    if amount and (noun in SCALES["costs"] or vocabulary.polarities.get(noun) == blame):  # 价格高, 色差大
-        return sign * amount * blame, ""
+    if amount and (worth := blame if noun in SCALES["costs"] else vocabulary.polarities.get(noun)):
+        return sign * amount * worth, ""  # 价格高, 色差大, 惊喜不多
     if own and word not in GRAMMAR["fickle"]:
         return 2 * sign * own, ""
     if "X" in roles[first:at] and not negated:  # 太大 is a complaint, and 太甜 may be one

@@ -29,7 +29,7 @@ ENTRY = re.compile(
     re.X,
 )
 # No word starts or ends inside a run of letters or digits: there is no "ok" in "nokia".
-ATOM = re.compile(r"[a-z]+|[0-9]+(?:\.[0-9]+)?|.", re.S)
+ATOM = re.compile(r"[a-z][a-z0-9]*|[0-9]+(?:\.[0-9]+)?|.", re.S)
 
 
 class _NormalCharacters(dict[int, str]):
