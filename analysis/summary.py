@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from topicmood.analysis.report.about import scope
+from topicmood.analysis.report.about import scope, why_no_change
 from topicmood.analysis.report.style import UNRELIABLE_MARK
 from topicmood.analysis.report.wording import Wording, percent
 
@@ -41,9 +41,9 @@ def _topics(analysis: "Analysis") -> Iterator[str]:
 
 
 def _changes(analysis: "Analysis", words: Wording) -> Iterator[str]:
-    changes, periods = analysis.changes, len(analysis.charts.periods)
+    changes = analysis.changes
     if changes.empty:
-        yield words("no_change" if periods > 1 else "one_period" if periods else "no_dates")
+        yield words(why_no_change(analysis))
         return
     yield "Changes:"
     for change in changes.nlargest(_MOST_CHANGES, "size").sort_index().itertuples():

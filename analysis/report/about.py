@@ -31,6 +31,11 @@ def scope(analysis: "Analysis", words: Wording) -> list[str]:
     return facts
 
 
+def why_no_change(analysis: "Analysis") -> str:
+    """The key of the phrase that stands in place of changes. Only "no_change" leaves time to be shown."""
+    return ("no_dates", "one_period", "no_change")[min(analysis.dated_cells["period"].nunique(), 2)]
+
+
 def rows(analysis: "Analysis", words: Wording) -> Facts:
     # What follows a colon is particular to one row.
     reasons = analysis.skipped["reason"].str.replace(":.*", "", regex=True).value_counts()

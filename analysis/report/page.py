@@ -54,7 +54,8 @@ class Leader(NamedTuple):
 def report_page(analysis: "Analysis") -> str:
     charts, words = analysis.charts, analysis.charts.words
     topics, periods = charts.topic_table, list(charts.periods.index)
-    dated = len(periods) > 1 and not analysis.dated_cells.empty
+    why_no_change = about.why_no_change(analysis)
+    dated = why_no_change == "no_change"
     used: set[int] = set()
     news = list(_news(analysis, used))
     leading = {side: list(_leaders(analysis, side, used)) for side in analysis.sentiments[:2]}
@@ -82,7 +83,7 @@ def report_page(analysis: "Analysis") -> str:
         leading=leading,
         news=news,
         doubt_leads=topics["doubted"][[each.topic for each in chain(*leading.values(), dict(news))]].any(),
-        why_no_change="no_change" if dated else "one_period" if periods else "no_dates",
+        why_no_change=why_no_change,
         dated=dated,
         periods=list(charts.periods["title"].items()),
         undated=int((analysis.corpus.reviews["period"] == UNKNOWN).sum()) if periods else 0,

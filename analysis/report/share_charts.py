@@ -30,6 +30,7 @@ _ROW_HEIGHT = 28
 _NARROW_NAME = 15
 # The heat maps' colours run this far to each side of a topic's own share.
 _WIDEST_GAP = 0.25
+_BLANK = "#f3f4f6"
 
 
 def volumes(cells: pd.DataFrame) -> dict[str, pd.Series]:
@@ -143,8 +144,13 @@ def heat_map(
     tiles = {"type": "heatmap", "xgap": 2, "ygap": 2, "showscale": False, "hoverongaps": False}
     if cells["positive_share"].isna().all():
         parts = opinions / np.maximum(np.nansum(opinions, 0), 1)
-        tiles |= {"z": numbers(parts), "zmin": 0, "colorscale": [[0, "#f1f4f8"], [1, "#6f98c6"]]}
-        tiles["hovertemplate"] = words("part_of_opinions", part="%{z:.0%}") + "<extra></extra>"
+        tiles |= {
+            "z": numbers(np.where(opinions < THIN, 0, parts)),
+            "zmin": 0,
+            "colorscale": [[0, _BLANK], [1, "#6f98c6"]],
+            "customdata": numbers(parts),
+            "hovertemplate": words("part_of_opinions", part="%{customdata:.0%}") + "<extra></extra>",
+        }
     else:
         gaps = grid(cells["positive_share"]) - topics["positive_share"].to_numpy()[:, None]
         # A gap fades with the evidence behind it, or the eye would go to the smallest cells.
@@ -153,7 +159,7 @@ def heat_map(
             "z": numbers(np.where(opinions < THIN, 0, gaps)),
             "zmin": -_WIDEST_GAP,
             "zmax": _WIDEST_GAP,
-            "colorscale": [[0, PALETTE["worse"]], [0.5, "#f3f4f6"], [1, PALETTE["better"]]],
+            "colorscale": [[0, PALETTE["worse"]], [0.5, _BLANK], [1, PALETTE["better"]]],
             "customdata": numbers(grid(cells[["positive_share", "low", "high", "opinions"]])),
             "hovertemplate": share_hover(words),
         }

@@ -72,7 +72,7 @@ def trend(cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, wor
         annotations=[heading(words("opinions"), 0)],
     )
     if "" not in sides:
-        data += [each | {"yaxis": "y2"} for each in _share_line(cells, words)]
+        data += [each | {"yaxis": "y2"} for each in _share_line(cells, 6 if len(cells) <= 80 else 3, words)]
         data += [each | {"yaxis": "y2"} for each in _change_marks(changes, cells, words)]
         chart |= {"height": 380, "yaxis2": _fitted_axis(cells, domain=[0.37, 1], anchor="x")}
         chart["yaxis"]["domain"] = [0, 0.26]
@@ -89,10 +89,10 @@ def glimpse(
         230 if roomy else 130,
         margin={"l": 38, "r": 12, "t": 26, "b": 30},
         xaxis=_period_axis(periods, 4),
-        yaxis=_fitted_axis(cells),
+        yaxis=_fitted_axis(cells) | ({} if roomy else {"dtick": 0.5}),
         annotations=[heading(f"{label(name, 26)} · {words('share')}", 0, xshift=-38)],
     )
-    return {"data": _share_line(cells, words) + _change_marks(changes, cells, words), "layout": chart}
+    return {"data": _share_line(cells, 4, words) + _change_marks(changes, cells, words), "layout": chart}
 
 
 def _fitted_axis(cells: pd.DataFrame, **settings: object) -> dict[str, object]:
@@ -109,7 +109,7 @@ def _on_calendar(cells: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> 
     return periods.assign(title=titles).join(cells.set_index(cells["period"].astype(str)))
 
 
-def _share_line(cells: pd.DataFrame, words: Wording) -> list[Chart]:
+def _share_line(cells: pd.DataFrame, dot_size: int, words: Wording) -> list[Chart]:
     thin = (cells["opinions"] < THIN).to_numpy()
     band = {
         "type": "bar",
@@ -131,7 +131,7 @@ def _share_line(cells: pd.DataFrame, words: Wording) -> list[Chart]:
         "mode": "markers",
         "y": numbers(cells["positive_share"]),
         "marker": {
-            "size": 6 if len(cells) <= 80 else 3,
+            "size": dot_size,
             "color": np.where(thin | cells["partial"], "white", BLUE).tolist(),
             "line": {"color": BLUE, "width": 1.3},
         },
