@@ -40,8 +40,9 @@ class Vocabulary:
             *(frozenset(map(normalize, words)) for words in (lexicon.positive, lexicon.negative))
         )
         self.polarities = {word: lexicon.polarity(word) for word in lexicon.positive | lexicon.negative}
+        agreement = sum(map(lexicon.polarity, POSITIVE)) - sum(map(lexicon.polarity, NEGATIVE))
         #: The polarity that the grammar gives a complaint. It follows a lexicon whose sides are swapped.
-        self.blame = 1 if lexicon.polarity("好") < 0 or lexicon.polarity("差") > 0 else -1
+        self.blame = 1 if agreement < 0 else -1
 
         user_words = set(map(normalize, dictionary))
         roles = dict.fromkeys(user_words, "N")
