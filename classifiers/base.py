@@ -69,7 +69,12 @@ def as_texts(texts: Texts) -> list[str]:
 
 
 def tokens_of(text: str, language: Language) -> list[Token]:
-    return [token for start, end in language.clauses(text) for token in language.tokens(text[start:end])]
+    """The tokens of every clause, with their spans in `text`."""
+    return [
+        Token(word, tag, offset + start, offset + end)
+        for offset, stop in language.clauses(text)
+        for word, tag, start, end in language.tokens(text[offset:stop])
+    ]
 
 
 def encode_labels(samples: ArrayLike, y: ArrayLike) -> tuple[np.ndarray, np.ndarray]:

@@ -9,6 +9,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
+from sklearn.utils.class_weight import compute_sample_weight
 
 from topicmood.classifiers.base import one_against_rest
 
@@ -24,13 +25,15 @@ def _fit_svm(
 
 
 class TfidfSVM:
-    """A linear SVM on TF-IDF, with each block of counts at the same length."""
+    """A linear SVM on TF-IDF, with each block of counts at the same length and each class at the same weight."""
 
     def __init__(self, blocks: Sequence[sparse.csr_matrix], codes: np.ndarray) -> None:
         self.weightings = [TfidfTransformer(sublinear_tf=True).fit(counts) for counts in blocks]
         for weighting, counts in zip(self.weightings, blocks, strict=True):
             weighting.idf_ = weighting.idf_ * (counts.getnnz(axis=0) > 0)  # as if outside the vocabulary
-        svm = _fit_svm(self._weigh(blocks), codes, 0.5 / len(blocks))
+        svm = _fit_svm(
+            self._weigh(blocks), codes, 0.3 / len(blocks), compute_sample_weight("balanced", codes)
+        )
         self.weights, self.intercepts = svm.coef_.T.astype(np.float32, order="C"), svm.intercept_
 
     def _weigh(self, blocks: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:

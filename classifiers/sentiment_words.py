@@ -1,5 +1,6 @@
 """The W-LDA paper's use of a lexicon: sentiment words with their degree and negation, and aspect scores."""
 
+from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from typing import Self
 
@@ -12,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from topicmood.classifiers.base import TextEstimator, Texts, as_texts, load_language, tokens_of
 from topicmood.preprocessing.errors import InputError
-from topicmood.preprocessing.language import Language, Opinion, Tag
+from topicmood.preprocessing.language import Language, Opinion, Tag, Token
 from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.lexicon import Lexicon
 
@@ -27,12 +28,13 @@ _DEGREES = {
 _DEGREE_OF = {word: weight for weight, words in _DEGREES.items() for word in words.split()}
 
 
-def _terms(text: str, language: Language) -> list[str]:
-    terms = []
-    for opinion in language.opinions(text):
+def opinion_terms(opinions: Sequence[Opinion], tokens: Sequence[Token]) -> list[str]:
+    """The terms of one review, as `SentimentWords` describes them."""
+    starts, terms = [token.start for token in tokens], []
+    for opinion in opinions:
         side = "=+-"[np.sign(opinion.polarity)]
-        words = [token.word for token in tokens_of(text[opinion.start : opinion.end], language)]
-        terms += [f"{term}{side}" for term in (f"[{opinion.opinion.lower()}]", *words)]
+        inside = tokens[bisect_left(starts, opinion.start) : bisect_left(starts, opinion.end)]
+        terms += [f"[{opinion.opinion.lower()}]{side}", *(token.word + side for token in inside)]
     return terms
 
 
@@ -77,7 +79,7 @@ class SentimentWords(TransformerMixin, TextEstimator):
 
     def _extract(self, texts: Sequence[str]) -> list[list[str]]:
         language = self._language()
-        return [_terms(text, language) for text in texts]
+        return [opinion_terms(language.opinions(text), tokens_of(text, language)) for text in texts]
 
     def _count(self, terms: Sequence[list[str]]) -> sparse.csr_matrix:
         return CountVectorizer(analyzer=list, vocabulary=self.terms_).transform(terms)

@@ -1,4 +1,4 @@
-"""The default method: linear models of characters, words and clauses, under a small kernel model."""
+"""The default method: linear models of characters, words, opinions and clauses, under a small kernel model."""
 
 import re
 from collections.abc import Sequence
@@ -30,6 +30,7 @@ from topicmood.classifiers.base import (
 )
 from topicmood.classifiers.linear import ClauseSVM, NaiveBayes, NaiveBayesSVM, TfidfSVM
 from topicmood.classifiers.ngrams import NGrams
+from topicmood.classifiers.sentiment_words import opinion_terms
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.lexicon import Lexicon
 
@@ -46,6 +47,7 @@ class _Reading(NamedTuple):
 
     text: str
     words: list[str]
+    opinions: list[str]
     clauses: list[str]
     summary: list[float]
 
@@ -57,7 +59,12 @@ def _read(text: str, language: Language) -> _Reading:
     praise, blame = polarities.clip(min=0).sum(), -polarities.clip(max=0).sum()
     plain = _plain(text)
     summary = [*np.log1p([len(plain), praise, blame]), (praise - blame) / (praise + blame + 2)]
-    return _Reading(plain, [token.word for token in tokens_of(text, language)], clauses, summary)
+    tokens = tokens_of(text, language)
+    terms = [""]  # In every review, so that there is a term even where there is no opinion.
+    for each in opinions:
+        terms += [f"{term} {each.polarity}" for term in ("", each.head, *each.subject)] + [*each.mood]
+    terms += opinion_terms(opinions, tokens)
+    return _Reading(plain, [token.word for token in tokens], terms, clauses, summary)
 
 
 def _plain(text: str) -> str:
@@ -70,6 +77,7 @@ class _Counts:
 
     characters: sparse.csr_matrix
     words: sparse.csr_matrix
+    opinions: sparse.csr_matrix
     clauses: sparse.csr_matrix
     sizes: np.ndarray
     summary: np.ndarray
@@ -78,7 +86,9 @@ class _Counts:
         sizes = self.sizes[rows]
         shifts = np.cumsum(self.sizes)[rows] - np.cumsum(sizes)
         clauses = self.clauses[np.arange(sizes.sum()) + np.repeat(shifts, sizes)]
-        return _Counts(self.characters[rows], self.words[rows], clauses, sizes, self.summary[rows])
+        return _Counts(
+            self.characters[rows], self.words[rows], self.opinions[rows], clauses, sizes, self.summary[rows]
+        )
 
     def both(self) -> sparse.csr_matrix:
         return sparse.hstack([self.characters, self.words], format="csr")
@@ -92,6 +102,8 @@ class Members:
         self.tfidf = TfidfSVM([counts.characters, counts.words], codes)
         self.weighted = NaiveBayesSVM(both, codes)
         self.words = NaiveBayesSVM(counts.words, codes)
+        self.opinions = NaiveBayesSVM(counts.opinions, codes)
+        self.opinions_tfidf = TfidfSVM([counts.opinions, counts.words], codes)
         self.bayes = NaiveBayes(both, codes)
         self.clauses = ClauseSVM(counts.clauses, counts.sizes, codes)
 
@@ -101,6 +113,8 @@ class Members:
         voters = [self.tfidf.margins([counts.characters, counts.words]), self.weighted.margins(both)]
         others = [
             self.words.margins(counts.words),
+            self.opinions.margins(counts.opinions),
+            self.opinions_tfidf.margins([counts.opinions, counts.words]),
             self.bayes.margins(both),
             self.clauses.margins(counts.clauses, counts.sizes),
         ]
@@ -110,7 +124,7 @@ class Members:
 class StackedClassifier(ClassifierMixin, TextEstimator):
     """The most accurate of our classifiers, for any labels. Training time is linear in the text.
 
-    Five linear models read a review's characters, words and clauses. A kernel logistic regression learns
+    Seven linear models read characters, words, opinions and clauses. A kernel logistic regression learns
     from their held-out margins, and from the lexicon's verdict, how to combine them. Last, rare classes are
     weighted up as far as that raises the sum of accuracy and macro-F1.
 
@@ -159,6 +173,7 @@ class StackedClassifier(ClassifierMixin, TextEstimator):
         longest, distances = (3, _DISTANCES) if self.language_ == "chinese" else (5, ())
         self.characters_ = NGrams([each.text for each in readings], longest, distances)
         self.words_ = NGrams([each.words for each in readings], 2, _DISTANCES)
+        self.opinions_ = NGrams([each.opinions for each in readings], 1)
         self.clauses_ = NGrams([clause for each in readings for clause in each.clauses], longest)
         return self._count(readings)
 
@@ -166,6 +181,7 @@ class StackedClassifier(ClassifierMixin, TextEstimator):
         return _Counts(
             self.characters_.count([each.text for each in readings]),
             self.words_.count([each.words for each in readings]),
+            self.opinions_.count([each.opinions for each in readings]),
             self.clauses_.count([clause for each in readings for clause in each.clauses]),
             np.array([len(each.clauses) for each in readings]),
             np.array([each.summary for each in readings]),

@@ -21,7 +21,7 @@ from topicmood.classifiers.wlda_svm import WLDASVM
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.loading import WordList, language_for
-from topicmood.preprocessing.output import replacing, write_csv
+from topicmood.preprocessing.output import check_destination, replacing, write_csv
 from topicmood.preprocessing.reading import Source, read_labelled, read_reviews
 from topicmood.preprocessing.reviews import Reviews
 
@@ -217,9 +217,7 @@ def _read_tree(path: File) -> Any:
         raise InputError(f"{path} is not a tree in JSON: {error}.") from None
 
 
-def _protect(out: File | None, *inputs: object) -> None:
-    for each in inputs:
-        if isinstance(each, list | tuple):
-            _protect(out, *each)
-        elif out and isinstance(each, str | os.PathLike) and Path(out).resolve() == Path(each).resolve():
-            raise InputError(f"{out} is one of the inputs, and would be overwritten: choose another --out.")
+def _protect(out: File | None, source: Source, *others: object) -> None:
+    if out is not None and Path(out).is_file():
+        sources = source if isinstance(source, list | tuple) else [source]
+        check_destination(Path(out).parent, [Path(out).name], [*sources, *others])
