@@ -25,7 +25,7 @@ def _fit_svm(
 
 
 class TfidfSVM:
-    """A linear SVM on TF-IDF, with each block of counts at the same length and each class at the same weight."""
+    """A linear SVM on TF-IDF, in which each block of counts, and each class, weighs the same."""
 
     def __init__(self, blocks: Sequence[sparse.csr_matrix], codes: np.ndarray) -> None:
         self.weightings = [TfidfTransformer(sublinear_tf=True).fit(counts) for counts in blocks]

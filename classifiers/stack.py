@@ -1,4 +1,4 @@
-"""The default method: linear models of characters, words, opinions and clauses, under a small kernel model."""
+"""The default method: linear models of characters, words, opinions and clauses, under a kernel model."""
 
 import re
 from collections.abc import Sequence

@@ -46,7 +46,7 @@ def scores(evaluation: topicmood.Evaluation) -> dict[str, float]:
 def over_seeds(runs: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
     """Each measure's mean, and as NAME_sd its standard deviation."""
     measures = runs.drop(columns="seed").groupby(keys, sort=False)
-    return measures.mean().join(measures.std(), rsuffix="_sd").reset_index()
+    return measures.mean().join(measures.std().add_suffix("_sd")).reset_index()
 
 
 def chart(table: pd.DataFrame, kind: str, x: str, y: str, by: list[str]) -> dict:

@@ -14,8 +14,8 @@ from topicmood.inference.parallel import run_tasks
 
 CLASSIFIERS = ("tree", "bayes", "svm")
 FEATURES = ("TUW", "TUW+TL", "TUW+TL+TUP", "TBW", "TBW+TL", "TBW+TL+TBP")
-# Wisesight has no emotions, so its three levels are its two. The emotion set has no objective text, so its two
-# levels are its one.
+# Wisesight has no emotions, so its three levels are its two. The emotion set has no objective text, so its
+# two levels are its one.
 FILES = {"wisesight": "thai/wisesight.train.csv", "emotions": "thai/emotions.csv"}
 APPROACHES = {"wisesight": (1, 2), "emotions": (1, 3), "generated": (1, 2, 3)}
 

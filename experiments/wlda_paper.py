@@ -18,7 +18,7 @@ import topicmood
 from topicmood.inference.measures import mean_similarity
 from topicmood.inference.parallel import run_tasks
 
-TOPICS = (10, 20, 40, 60, 80, 100)
+TOPICS = (10, 20, 40, 80)
 KERNELS = ("rbf", "linear", "poly", "sigmoid")
 #: The number of topics for each number of training reviews.
 SIZES = {200: 10, 400: 20, 800: 30, 1600: 40}
