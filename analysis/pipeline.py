@@ -99,12 +99,12 @@ def analyze(
         topics, choice = choose_topics(
             model, corpus, engine=engine, device=device, seed=seed, progress=progress
         )
-        if topics == 1:
+        if topics == 1 and choice is not None:
             note = f"Held-out reviews favour a single topic for {model.name}; give --topics N to see more."
             reviews = replace(reviews, notes=(*reviews.notes, note))
     elif 0 < len(corpus) < topics <= MOST_TOPICS:
         topics = max(len(corpus), len(model.settings.get("seeds") or ()))
-        note = f"Fitted {topics} topics, since there are only {len(corpus)} {corpus.unit}."
+        note = f"--topics was lowered to {topics}, since the reviews hold so few {corpus.unit}."
         reviews = replace(reviews, notes=(*reviews.notes, note))
     posterior = fit(
         model,

@@ -14,7 +14,7 @@ from topicmood.inference.probing import read_wiring
 from topicmood.inference.progress import progress_bar
 from topicmood.inference.scoring import held_out_scores
 from topicmood.models import Model, Program, get_model
-from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.corpus import Bags, Corpus
 
 #: Tried in order while the score improves, and then the gaps beside the best.
 LADDER = (1, 3, 6, 8, 11, 14, 18, 23, 30)
@@ -28,6 +28,7 @@ _SURCHARGE = 0.25
 FEWEST_REVIEWS = 20
 _MOST_SYMBOLS, _ENOUGH_HELD_OUT_SYMBOLS = 80_000, 4_000
 _FOLDS = 4
+_TINY_VOCABULARY = 30
 _SHORT_CHAINS = Gibbs(warmup=150, draws=10, thin=3)
 
 
@@ -69,7 +70,7 @@ def choose_topics(
         engine, device = _SHORT_CHAINS, "cpu"
 
     measured: dict[int, np.ndarray] = {}
-    with progress_bar(progress, "Choosing the number of topics", 0, "trial") as bar:
+    with progress_bar(progress, "Choosing the number of topics", 0, " trials") as bar:
 
         def best_after(*numbers: int) -> int:
             for topics in sorted(set(numbers) - set(measured)):
@@ -78,7 +79,9 @@ def choose_topics(
                 bar.update()
             return int(_curve(measured)["score"].idxmax())
 
-        ladder = [fewest, *(topics for topics in LADDER if fewest < topics <= len(corpus))]
+        # Among a few dozen reviews, chance alone could speak for dozens of topics.
+        most = 2 * len(corpus.reviews) ** 0.5
+        ladder = [fewest, *(topics for topics in LADDER if fewest < topics <= most)]
         for step, topics in enumerate(ladder):
             best = best_after(topics)
             if step - ladder.index(best) >= 2:
@@ -103,10 +106,14 @@ def _folds(
     for fold in range(min(int(np.ceil(_ENOUGH_HELD_OUT_SYMBOLS / (symbols * held_out))), _FOLDS)):
         turned = (place + fold / _FOLDS) % 1
         seen = corpus.keep((turned < training) | anchored)
-        # The priors of words that the sample lacks would only weigh its topics down.
-        bags = {name: bag.over(bag.vocabulary[bag.frequencies > 0]) for name, bag in seen.bags.items()}
+        bags = {name: _used(bag) for name, bag in seen.bags.items()}
         folds.append((replace(seen, bags=bags), corpus.keep((turned >= 1 - held_out) & ~anchored)))
     return folds
+
+
+def _used(bag: Bags) -> Bags:
+    """Less the symbols that a sample lacks, whose priors would weigh its topics down."""
+    return bag.over(bag.vocabulary[bag.frequencies > 0]) if len(bag.vocabulary) > _TINY_VOCABULARY else bag
 
 
 def _first_mentions(corpus: Corpus, seeded: Mapping[str, Sequence[str]]) -> np.ndarray:

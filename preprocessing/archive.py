@@ -31,7 +31,7 @@ def write_archive(path: str | os.PathLike[str], kind: str, version: int, content
             if array.dtype.kind != "f" or np.count_nonzero(array) < array.size / 2:
                 member.compress_type = zipfile.ZIP_DEFLATED
             with archive.open(member, "w", force_zip64=True) as file:
-                np.lib.format.write_array(file, array, allow_pickle=False)
+                np.lib.format.write_array(file, np.asarray(array, order="C"), allow_pickle=False)
             return {_ARRAY: member.filename}
 
         manifest = json.dumps({"format": kind, "version": version, **content}, default=store)

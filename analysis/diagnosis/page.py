@@ -31,9 +31,10 @@ class Diagnosis:
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
-        """The model's verdicts, less the topics that hold nothing."""
-        units = self.model.verdicts["units"]
-        return self.model.verdicts[units >= min(0.5, units.max())]
+        """The model's verdicts, less the surplus topics, which hold next to nothing."""
+        verdicts = self.model.verdicts
+        slight = verdicts["units"] < verdicts["units"].max() / 20
+        return verdicts[~(slight & (verdicts["problem"] == "too_small"))]
 
     @cached_property
     def figures(self) -> dict[str, Figure]:
@@ -99,12 +100,10 @@ class Diagnosis:
         if unmixed := int((verdicts["reliable"] & ~verdicts["converged"]).sum()):
             remarks.append(
                 f"R-hat is over {MOST_R_HAT} or ESS under {LEAST_ESS} for {unmixed} of the reliable topics. "
-                "Most chains find them, but draw their edges differently: trust a topic more than its size."
+                "Most chains find them, but their sizes are less sure; more --sweeps may help."
             )
-        if empty := len(model.verdicts) - len(verdicts):
-            remarks.append(
-                f"Not shown, since they hold nothing: {empty} of the {len(model.verdicts)} topics."
-            )
+        if surplus := ", ".join(map(str, model.verdicts.index.difference(verdicts.index))):
+            remarks.append(f"Not reliable, and left out because they hold next to nothing: {surplus}.")
         if model.choice is not None:
             remarks.append(f"The number of topics, {model.posterior.topics}, was chosen on held-out reviews.")
         if model.checks is not None and len(model.checks):

@@ -24,8 +24,8 @@ def chain_summary(posterior: Posterior) -> pd.DataFrame:
         first, last = objective[:, : objective.shape[1] // 10], objective[:, objective.shape[1] // 2 :]
         # A chain that hardly moves has no spread to judge by, and a few nats are no climb.
         problem[last.mean(1) - first.mean(1) > _CLIMB * last.std(1).clip(2)] = "too_short"
-        # Chains that all rest in one and the same state have found a posterior with no doubt in it.
-        if np.ptp(objective) > rounding:
+        # Where all chains mostly rest in one and the same state, the posterior just has no doubt in it.
+        if np.ptp(np.median(objective, 1)) > rounding:
             problem[np.ptp(objective, axis=1) <= rounding] = "stuck"
     index = pd.RangeIndex(len(objective), name="chain" if posterior.is_markov else "restart")
     return pd.DataFrame({"objective": objective.mean(1), "problem": problem}, index)

@@ -18,8 +18,6 @@ def agreement(posterior: Posterior) -> np.ndarray:
     Only what sets a topic apart counts: its term counts beyond those of an average topic of its size.
     Otherwise topics that mean nothing would agree, through the words that all topics use.
     """
-    if posterior.topics == 1:
-        return np.ones((posterior.chains, 1))
     reference = _distinctive(topic_terms(posterior))
     others = (_distinctive(topic_terms(posterior, chain)) for chain in range(1, posterior.chains))
     return np.array([np.ones(posterior.topics), *(_overlap(reference, other) for other in others)])
@@ -46,8 +44,9 @@ def agreeing_chains(posterior: Posterior) -> np.ndarray:
 
 
 def _distinctive(counts: np.ndarray) -> np.ndarray:
-    usual = counts.sum(0, dtype=float)
-    return (counts - np.outer(counts.sum(1), usual / max(usual.sum(), 1e-9))).clip(0)
+    shares = counts.sum(1, dtype=float) / max(counts.sum(), 1e-9)
+    # A topic that is nearly the whole corpus is the average itself, and has nothing to stand apart from.
+    return (counts - np.outer(np.where(shares > 0.9, 0, shares), counts.sum(0))).clip(0)
 
 
 def _overlap(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -9,9 +9,9 @@ from topicmood.inference.posterior import Posterior
 
 #: What to do, by `problem`. Where a topic has several, the first here is reported.
 ADVICE = {
+    "too_small": "Too few opinions to judge. Use fewer --topics, or more reviews.",
     "too_short": "Sampling stopped before it had settled. Run again with more --sweeps.",
     "stuck": "The sampler stopped moving. Try another --seed, or larger priors with --set.",
-    "too_small": "Too few opinions to judge. Use fewer --topics, or more reviews.",
     "twin": "Another topic is much the same, and they share its opinions. Use fewer --topics.",
     "one_run": "One run has nothing to be compared with, so this cannot be judged. Use --chains 4.",
     "unstable": "Other runs split or merge this topic differently. Read it as a hint, or use fewer --topics.",
@@ -47,12 +47,12 @@ def topic_verdicts(posterior: Posterior) -> pd.DataFrame:
     units = posterior.draws["units"][0].mean("draw").transpose("topic", ...).to_numpy()
     units = units.reshape(posterior.topics, -1).sum(1)
     found = {
+        "too_small": units < FEWEST_UNITS,
         # A fault of the best chain, or of so many others that no majority is left, is a fault of every topic.
         **{
             fault: chains[0] == fault or ((chains == fault).any() and (chains == "").sum() <= runs / 2)
             for fault in ("too_short", "stuck")
         },
-        "too_small": units < FEWEST_UNITS,
         "twin": has_twin(posterior),
         "one_run": runs == 1,
         "unstable": agreeing.sum(0) <= runs / 2,
