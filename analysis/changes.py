@@ -1,6 +1,6 @@
 """Which topics really got better or worse, and when."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
@@ -52,19 +52,21 @@ def find_changes(cells: pd.DataFrame, reviews: pd.Series, reliable: pd.Series) -
     """The incidents and lasting shifts that chance does not explain.
 
     Args:
-        cells: The dated rows of `Shares.periodic`.
-        reviews: The number of reviews in each period, in order.
+        cells: As `Shares.history` gives them.
+        reviews: The number of reviews in each calendar period, in order.
         reliable: By topic, whether several runs agree on it.
     """
-    cells, reviews = cells.dropna(subset="positive_share").astype({"period": str}), reviews[reviews > 0]
-    prior = min(_EXPECTED_CHANGES / max(len(cells), 1), _LARGEST_PRIOR)
+    reviews = reviews[reviews > 0]
+    cells = cells[cells["period"].isin(reviews.index)]
+    prior = min(_EXPECTED_CHANGES / max((cells["opinions"] > 0).sum(), 1), _LARGEST_PRIOR)
     found = []
     for topic, own in cells.groupby("topic"):
+        records = _records(own.set_index("period").loc[reviews.index], reviews)
         # A topic of complaints has little room to fall, and gets worse by coming up more often. One run alone
         # can invent that, by lending a topic to a period.
-        by_rate = bool(reliable[topic] and own["positive"].sum() < _MOSTLY_NEGATIVE * own["opinions"].sum())
-        periods = reviews.index if by_rate else reviews.index[reviews.index.isin(own["period"])]
-        history = _History(_records(own.set_index("period"), reviews[periods]), logit(prior), by_rate)
+        by_rate = bool(reliable[topic] and _shares(records[:, 0].sum(-1)).max() < _MOSTLY_NEGATIVE)
+        shown = records[_TRIALS, int(by_rate)] > 0
+        periods, history = reviews.index[shown], _History(records[..., shown], logit(prior), by_rate)
         for changed, usual, log_odds in history.contrasts():
             then, now = (history.records[:, int(by_rate), run].sum(-1) for run in (usual, changed))
             before, after = then[_COUNTED] / then[_TRIALS], now[_COUNTED] / now[_TRIALS]
@@ -73,24 +75,27 @@ def find_changes(cells: pd.DataFrame, reviews: pd.Series, reliable: pd.Series) -
             size = abs(after - before) * now[_TRIALS] / len(changed)
             figures = _MEASURES[by_rate], before, after, *periods[[usual[0], changed[-1]]], now[_TRIALS], size
             found.append((periods[changed[0]], topic, direction, expit(log_odds), *figures))
-    changes = pd.DataFrame(found, columns=list(COLUMNS)).astype(COLUMNS)
+    return changes_table(found)
+
+
+def changes_table(rows: Sequence[tuple] = ()) -> pd.DataFrame:
+    changes = pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS)
     return changes.sort_values(["period", "size"], ascending=[True, False], ignore_index=True)
 
 
 def _records(cells: pd.DataFrame, reviews: pd.Series) -> np.ndarray:
     opinions = cells["opinions"].astype(float)
-    sums = cells.assign(expected=cells["expected"] * opinions, variance=opinions**2 / cells["evidence"])
-    sums = sums.select_dtypes("number").reindex(reviews.index, fill_value=0)
-    rate = (sums["complaining"] + 0.5) / (reviews + 1)
-    return np.array(
+    rate = (cells["complaining"] + 0.5) / (reviews + 1)
+    sums = [
+        [cells["positive"], cells["complaining"]],
+        [cells["expected"] * opinions, cells["expected_complaining"]],
+        [opinions, reviews],
         [
-            [sums["positive"], sums["complaining"]],
-            [sums["expected"], sums["expected_complaining"]],
-            [sums["opinions"], reviews],
-            [sums["variance"], reviews + sums["complaining_variance"] / (rate * (1 - rate))],
+            (opinions**2 / cells["evidence"]).fillna(0),
+            reviews + cells["complaining_variance"] / (rate * (1 - rate)),
         ],
-        float,
-    )
+    ]
+    return np.array(sums, float)
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from topicmood.analysis.changes import find_changes
+from topicmood.analysis.changes import changes_table, find_changes
 from topicmood.analysis.findings import Voices
 from topicmood.analysis.fitted import MODEL_FILE, FittedModel
 from topicmood.analysis.report.charts import Charts
 from topicmood.analysis.report.page import notebook_display, report_page
-from topicmood.analysis.report.style import Chart
+from topicmood.analysis.report.style import Chart, label
 from topicmood.analysis.report.wording import Wording
 from topicmood.analysis.rows import opinion_rows, skipped_rows
 from topicmood.analysis.shares import Shares
@@ -75,9 +75,11 @@ class Analysis:
     @cached_property
     def changes(self) -> pd.DataFrame:
         """The periods in which a topic really got better or worse."""
+        if not self.shares.has_sentiment:
+            return self._named(changes_table())
         reviews = self.corpus.reviews["period"].value_counts(sort=False).drop(UNKNOWN, errors="ignore")
         reviews.index = reviews.index.astype(str)
-        return self._named(find_changes(self.dated_cells, reviews, self.model.reliable.fillna(False)))
+        return self._named(find_changes(self.shares.history, reviews, self.model.reliable.fillna(False)))
 
     @cached_property
     def comparison(self) -> pd.DataFrame | None:
@@ -102,24 +104,24 @@ class Analysis:
 
     def plot_topics(self) -> "Figure":
         """Every topic's opinions, and its positive share with the interval."""
-        return _figure(self.charts.topics())
+        return self._figure(self.charts.topics())
 
     def plot_trend(self, topic: int | None = None) -> "Figure":
         """A topic's positive share and volume in each period; by default, those of all topics together."""
-        return _figure(self.charts.trend(topic))
+        return self._figure(self.charts.trend(topic), topic)
 
     def plot_changes(self) -> "Figure":
         """Every topic in every period, with the changes marked."""
-        return _figure(self.charts.changes())
+        return self._figure(self.charts.changes())
 
     def plot_network(self, topic: int, sentiment: str | None = None) -> "Figure":
         """A topic's aspect–opinion network, negative by default; its terms if the model has no pairs."""
         default = "negative" if self.shares.has_sentiment else ""
-        return _figure(self.charts.words_of(topic, sentiment or default))
+        return self._figure(self.charts.words_of(topic, sentiment or default), topic)
 
     def plot_comparison(self, topic: int | None = None) -> "Figure":
         """The values of the column `by` on one topic; by default, on all."""
-        return _figure(self.charts.comparison(topic))
+        return self._figure(self.charts.comparison(topic), topic)
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, the report and the fitted model. Only a complete set replaces an earlier one."""
@@ -172,6 +174,17 @@ class Analysis:
             self, Wording(self.report_language or ("zh" if self.model.language.name == "chinese" else "en"))
         )
 
+    def _figure(self, chart: Chart, topic: int | None = None) -> "Figure":
+        """On the page, a heading names the topic; in a notebook, the figure has to."""
+        from plotly.graph_objects import Figure
+
+        figure = Figure(chart).update_layout(template="none")
+        if topic is not None:
+            title = {"text": label(self.charts.topic_table["label"][topic]), "x": 0.01, "yanchor": "top"}
+            height, top = figure.layout.height, figure.layout.margin.t
+            figure.update_layout(title=title | {"y": 0.98}, height=height + 36, margin_t=top + 36)
+        return figure
+
     def _named(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=pd.array(self.model.names, dtype="str")[table["topic"].to_numpy()])
 
@@ -182,9 +195,3 @@ def _earlier_comparison(folder: Path) -> list[str]:
         if file.readline(200).replace('"', "").strip() == ",".join(_COMPARISON_COLUMNS):
             return ["comparison.csv"]
     return []
-
-
-def _figure(chart: Chart) -> "Figure":
-    from plotly.graph_objects import Figure
-
-    return Figure(chart).update_layout(template="none")

@@ -75,20 +75,33 @@ class Shares:
 
     @cached_property
     def periodic(self) -> pd.DataFrame:
-        """By `period` too, with the undated reviews in a period of their own.
-
-        `expected_complaining` and `complaining_variance` are what the draws say of `complaining`.
-        """
+        """By `period` too, with the undated reviews in a period of their own."""
         cells = self._by_period.copy()
         where = cells.pop("key").to_numpy(), cells["topic"].to_numpy()
         cells.insert(0, "period", pd.Categorical.from_codes(where[0], dtype=self._periods.dtype))
         if not self.has_sentiment:
             return _without_sentiment(cells)
-        negative = self._mean(self.units[..., 1])
-        scale = self._by_topic(where[1], cells["complaining"]) / np.maximum(negative.sum(0), 1e-9)
-        cells["expected_complaining"] = (negative * scale)[where]
-        cells["complaining_variance"] = (self._mean((self.units[..., 1] - negative) ** 2) * scale**2)[where]
         return self._with_intervals(cells, *(each[where] for each in self._drawn(self.units)))
+
+    @property
+    def history(self) -> pd.DataFrame:
+        """`periodic`, with what the draws say of `complaining`: `expected_complaining` and its variance.
+
+        Cells with no opinion have rows too, since the draws may yet see complaints there.
+        """
+        cells, negative = self.periodic.astype({"period": str}), self._mean(self.units[..., 1])
+        scale = self._by_topic(cells["topic"], cells["complaining"]) / np.maximum(negative.sum(0), 1e-9)
+        variance = self._mean((self.units[..., 1] - negative) ** 2)
+        drawn = pd.DataFrame(
+            {
+                "expected_complaining": (negative * scale).ravel(),
+                "complaining_variance": (variance * scale**2).ravel(),
+            },
+            pd.MultiIndex.from_product(
+                [self._periods.categories, range(len(scale))], names=["period", "topic"]
+            ),
+        )
+        return drawn.join(cells.set_index(["period", "topic"])).fillna(0).reset_index()
 
     def by(self, groups: pd.Categorical) -> pd.DataFrame:
         """By `group` too, given the group of each review in the corpus."""

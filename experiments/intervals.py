@@ -1,7 +1,8 @@
 """How often the 90% intervals of topics.csv and trends.csv cover the truth, on generated corpora.
 
-Each period and topic has a true positive share. The opinions of one review share a mood and lean to the same
-topics, so they are not independent, and their words leave some labels in doubt.
+One setting is the demo's text, through the whole pipeline. In the others, each period and topic has a true
+positive share; the opinions of one review share a mood and lean to the same topics, so they are not
+independent; and their words leave some labels in doubt.
 
     python experiments/intervals.py --corpora 40 --engine gibbs
 """
@@ -27,7 +28,7 @@ MOOD = 0.6
 
 
 def generate(model: str, reviews: int, bag_length: int, seed: int):
-    """A corpus, each unit's true topic, and each period and topic's true positive share."""
+    """A corpus, each unit's true topic and sentiment, and each period and topic's true positive share."""
     random = np.random.default_rng(seed)
     shape = {"reviews": reviews, "length": LENGTH, "terms": TERMS, "lexicon": LEXICON, "periods": PERIODS}
     pattern = blank_corpus(get_model(model).unit, bag_length=bag_length, seed=seed, **shape)
@@ -141,7 +142,8 @@ SETTINGS = {
     "demo text, 2,000 reviews": written,
     "tsem-plus, 400 reviews": partial(simulated, "tsem-plus", 400, 3),
     "tsem-plus, 2,000 reviews": partial(simulated, "tsem-plus", 2000, 2),
-    "asum, 400 reviews": partial(simulated, "asum", 400, 8),
+    "asum, sentences of 8 words": partial(simulated, "asum", 400, 8),
+    "asum, sentences of 5 words": partial(simulated, "asum", 400, 5),
 }
 
 

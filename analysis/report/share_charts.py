@@ -189,8 +189,8 @@ def group_map(cells: pd.DataFrame, groups: Sequence[str], topics: pd.DataFrame, 
 
     cells = cells.assign(part=cells["opinions"] / cells.groupby("group")["opinions"].transform("sum"))
     cells = cells[cells["group"].isin(groups) & (cells["opinions"] >= THIN)]
-    usual = topics.loc[cells["topic"], "positive_share"].to_numpy()
-    apart = (cells["low"] > usual) | (cells["high"] < usual)
+    low, high = topics.loc[cells["topic"], ["low", "high"]].to_numpy().T
+    apart = (cells["low"] > high) | (cells["high"] < low)
     figures = cells["positive_share"].fillna(cells["part"]).map(percent)
     chart["data"].append(
         {

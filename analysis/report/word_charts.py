@@ -58,11 +58,22 @@ def network(pairs: pd.Series, sentiment: str, words: Wording) -> Chart:
                 "color": faded(colour, 0.3),
                 "width": round(1 + 10 * (count / edges["count"].max()) ** 0.75, 1),
             },
-            "hovertext": f"{label(aspect)} {label(head)} × {count:,}",
-            "hoverinfo": "text",
+            "hoverinfo": "skip",
         }
-        for aspect, head, count, left, right in edges.itertuples(index=False)
+        for _, _, count, left, right in edges.itertuples(index=False)
     ]
+    # A line tells its count at its middle; at its ends it would hide the words' own.
+    middles = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [0.5] * len(edges),
+        "y": numbers((edges["left"] + edges["right"]) / 2),
+        "marker": {"opacity": 0},
+        "hovertext": [
+            f"{label(aspect)} {label(head)} × {count:,}" for (aspect, head, count, *_) in edges.values
+        ],
+        "hoverinfo": "text",
+    }
     nodes = [
         {
             "type": "scatter",
@@ -88,7 +99,7 @@ def network(pairs: pd.Series, sentiment: str, words: Wording) -> Chart:
     ]
     hidden = {"xaxis": axis(visible=False, range=[-0.05, 1.05]), "yaxis": axis(visible=False, range=[1, 0])}
     margin = {"l": 112, "r": 112, "t": 4, "b": 4}
-    return {"data": lines + nodes, "layout": layout(_HEIGHT, margin=margin, **hidden)}
+    return {"data": [*lines, middles, *nodes], "layout": layout(_HEIGHT, margin=margin, **hidden)}
 
 
 def terms(counts: pd.Series, sentiment: str, words: Wording) -> Chart:

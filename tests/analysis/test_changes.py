@@ -6,7 +6,9 @@ from hypothesis import strategies as st
 from topicmood.analysis.changes import find_changes
 
 
-def changes_in(positive, opinions, *, expected=None, dependence=1.0, reviews=2_000, reliable=True):
+def changes_in(
+    positive, opinions, *, expected=None, dependence=1.0, reviews=2_000, reliable=True, drawn=None
+):
     """`positive` and `opinions` are topic × period."""
     positive, opinions = np.broadcast_arrays(np.atleast_2d(positive), opinions)
     topic, period = np.indices(positive.shape).reshape(2, -1)
@@ -17,11 +19,11 @@ def changes_in(positive, opinions, *, expected=None, dependence=1.0, reviews=2_0
     cells = cells.assign(
         expected=cells["positive_share"] if expected is None else expected,
         evidence=cells["opinions"] / dependence,
-        expected_complaining=cells["complaining"],
+        expected_complaining=cells["complaining"] if drawn is None else drawn,
         complaining_variance=0.0,
     )
     return find_changes(
-        cells[cells["opinions"] > 0], pd.Series(reviews, periods), pd.Series(reliable, range(len(positive)))
+        cells.fillna(0), pd.Series(reviews, periods), pd.Series(reliable, range(len(positive)))
     )
 
 
@@ -90,6 +92,12 @@ def test_a_topic_of_complaints_gets_worse_by_coming_up_more():
     assert changes.loc[0, "measure"] == "complaint_rate"
     assert changes_in(opinions // 20, opinions, reliable=False).empty
     assert changes_in(opinions * 3 // 4, opinions).empty
+
+
+def test_complaints_have_not_stopped_if_the_posterior_still_sees_them():
+    opinions = np.array([60] * 6 + [0] + [60] * 3)
+    assert found(changes_in(0, opinions)) == [["p06", "p06", "better"]]
+    assert changes_in(0, opinions, drawn=55).empty
 
 
 @settings(max_examples=50)

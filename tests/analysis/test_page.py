@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 import topicmood
 from topicmood.analysis.report import page as page_module
@@ -121,14 +121,41 @@ def test_a_change_leads_to_its_reviews_and_the_filters_count_right(page, analysi
     assert matching(page) == reviews_with(analysis, f"{wanted} and item == '酸奶' and aspect == '纸箱'")
 
 
-def test_a_click_on_a_bar_opens_its_topic(page, analysis):
-    bar = page.locator("[data-chart=topics] .barlayer .trace:last-child .point path").nth(3)
-    bar.scroll_into_view_if_needed()
-    box = bar.bounding_box()
+def click_in_chart(page, mark):
+    """Plotly's marks take no clicks themselves, so this goes through the mouse."""
+    mark.evaluate("mark => mark.scrollIntoView({block: 'center'})")
+    box = mark.bounding_box()
     page.mouse.click(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2, delay=100)
+
+
+def test_a_click_on_a_bar_opens_its_topic_and_one_on_a_word_its_reviews(page, analysis):
+    click_in_chart(page, page.locator("[data-chart=topics] .barlayer .trace:last-child .point path").nth(3))
     topic = analysis.topics.nlargest(4, "opinions")["topic"].iloc[3]
     page.wait_for_selector(f"[data-about='{topic}']")
     assert matching(page) == reviews_with(analysis, f"topic == {topic}")
+
+    word = analysis.plot_network(topic, "negative").data[-1].customdata[0]
+    click_in_chart(page, page.locator("[data-side=negative] .trace:last-child .point").first)
+    expect(page.locator("[name=search]")).to_have_value(word, timeout=20_000)
+    said = analysis.passages.query(f"topic == {topic} and sentiment == 'negative'")
+    assert (
+        matching(page)
+        == said["row"][said["opinion"].str.contains(word) | (said["head"] == word)].nunique()
+        > 0
+    )
+
+
+def test_a_click_on_a_label_does_what_one_on_its_mark_does(page, analysis):
+    page.locator("[data-chart=changes] .ytick text").nth(1).click()
+    topic = analysis.topics.nlargest(2, "opinions")["topic"].iloc[1]
+    page.wait_for_selector(f"[data-about='{topic}']")
+    word = page.locator("[data-side=positive] .textpoint text").nth(1)
+    word.click()
+    assert page.input_value("[name=search]") == word.text_content()
+    assert matching(page) == reviews_with(
+        analysis,
+        f"topic == {topic} and sentiment == 'positive' and aspect.str.contains('{word.text_content()}')",
+    )
 
 
 def test_markup_in_reviews_groups_and_names_stays_text(page, analysis):

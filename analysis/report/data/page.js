@@ -129,6 +129,15 @@ for (const link of all("a[data-topic]")) {
     open(link.dataset);
   });
 }
+// Plotly reports clicks on marks but not on their labels, which are what people aim at.
+for (const holder of all(".chart")) {
+  holder.addEventListener("click", ({ target }) => {
+    const position = (node) => [...node.parentNode.children].indexOf(node);
+    const [name, word] = [target.closest(".ytick"), target.closest(".textpoint")];
+    if (name) clicks.topics({ y: position(name) }, holder);
+    if (word) clicks.words({ customdata: holder.data[position(word.closest(".trace"))].customdata[position(word)] }, holder);
+  });
+}
 for (const button of all("#picker button")) {
   button.addEventListener("click", () => {
     filters.search.value = "";
