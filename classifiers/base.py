@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -19,7 +20,7 @@ from topicmood.preprocessing.language import Language, Token
 from topicmood.preprocessing.languages import language_class, recognise
 from topicmood.preprocessing.lexicon import Lexicon
 
-Texts = Sequence[str] | np.ndarray | pd.Series | pd.DataFrame
+Texts: TypeAlias = Sequence[str] | np.ndarray | pd.Series | pd.DataFrame
 Seed = int | np.random.RandomState | None
 FOLDS = 5
 

@@ -62,7 +62,11 @@ class EntropyTree:
         return np.log(self.counts[nodes] + 1)
 
 
-CLASSIFIERS = {"svm": PolynomialSVM, "bayes": Bayes, "tree": EntropyTree}
+CLASSIFIERS: dict[str, type[PolynomialSVM | Bayes | EntropyTree]] = {
+    "svm": PolynomialSVM,
+    "bayes": Bayes,
+    "tree": EntropyTree,
+}
 
 
 class Branch:

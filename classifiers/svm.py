@@ -1,6 +1,6 @@
 """A kernel SVM whose training time is linear in the rows."""
 
-from typing import Self
+from typing import Self, TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,7 +18,7 @@ KERNELS = ("rbf", "linear", "poly", "sigmoid")
 #: The most rows in one exact SVM, whose kernel matrix then takes 200 MB.
 SHARD = 5000
 
-Matrix = np.ndarray | sparse.csr_matrix
+Matrix: TypeAlias = np.ndarray | sparse.csr_matrix
 
 
 class KernelSVM(ClassifierMixin, BaseEstimator):

@@ -22,8 +22,8 @@ def corpus_of_counts(counts: ArrayLike) -> Corpus:
     matrix = sparse.csr_matrix(counts).sorted_indices()
     repeats = np.ceil(matrix.data).astype(int)
     terms = np.repeat(matrix.indices, repeats)
-    ends = np.r_[0, np.cumsum(repeats)][matrix.indptr]
-    corpus = corpus_of_words(np.split(terms, ends[1:-1]))
+    lengths = np.diff(np.r_[0, np.cumsum(repeats)][matrix.indptr])
+    corpus = corpus_of_words([[""] * length for length in lengths])  # For its shape; the terms follow.
     names = list(map(str, range(matrix.shape[1])))
     return replace(corpus, bags={"term": Bags.of(np.ones(len(terms), int), terms, names)})
 

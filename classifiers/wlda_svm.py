@@ -1,6 +1,6 @@
 """The W-LDA paper's classifier: sentiment words, their topics, and an SVM."""
 
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -77,7 +77,7 @@ class WLDASVM(ClassifierMixin, TextEstimator):
         self.words_ = SentimentWords(self.max_terms, self.language, self.lexicon)
         counts = self.words_.fit_transform(texts)
         self.language_ = self.words_.language_
-        sampling = {"sweeps": self.sweeps, "engine": self.engine, "device": self.device}
+        sampling: dict[str, Any] = {"sweeps": self.sweeps, "engine": self.engine, "device": self.device}
         self.topics_ = WLDA(self.topics, self.weighted, self.alpha, random_state=seed, **sampling).fit(counts)
         points = self._points(counts)
 

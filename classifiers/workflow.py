@@ -132,6 +132,8 @@ def predict_labels(
     """
     _protect(out, source, model)
     classifier = _loaded(model)
+    if not hasattr(classifier, "predict_proba"):
+        raise InputError("This classifier gives no probabilities: call its own predict in Python.")
     reviews = read_reviews(source, time="none", rating="none", **reading)
     _tell(reviews, notes)
     _check_language(classifier, reviews)
