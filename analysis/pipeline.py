@@ -3,11 +3,9 @@
 import os
 from collections.abc import Mapping
 from dataclasses import replace
-from numbers import Integral
+from itertools import chain
 from pathlib import Path
 from typing import Any
-
-import numpy as np
 
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.naming import topic_names
@@ -16,12 +14,14 @@ from topicmood.analysis.result import RESULT_FILES, Analysis
 from topicmood.inference import Gibbs, fit, label_passages
 from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
-from topicmood.inference.fitting import MOST_TOPICS, Engine, check_engine
+from topicmood.inference.fitting import Engine, check_corpus, check_engine, check_numbers
 from topicmood.inference.parallel import text_runner
+from topicmood.inference.probing import read_wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.building import build_corpus
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.loading import WordList, language_for, usable_reviews, word_list
 from topicmood.preprocessing.output import check_destination
 from topicmood.preprocessing.periods import suitable_period
@@ -65,23 +65,22 @@ def analyze(
         reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
     """
     model = get_model(model, **(settings or {}))
-    if topics != "auto" and not isinstance(topics, Integral):
-        raise InputError(f"--topics must be a whole number or auto, not {topics!r}.")
     if sweeps is not None:
         if engine not in (None, "gibbs"):
             raise InputError("--sweeps is a setting of --engine gibbs.")
         engine = Gibbs.lasting(sweeps)
+    check_numbers(1 if topics == "auto" else topics, chains, seed)
     check_engine(engine, device, scheduler)
     Wording(report_language or "en")
     if out is not None:
         check_destination(out, RESULT_FILES, source)
+
     reviews = usable_reviews(source, **reading)
     if by is not None:
         reviews.column(by)
     if not isinstance(language, Language):
         # A seed word works only if the segmenter leaves it whole.
-        seeds = (model.settings.get("seeds") or {}).values()
-        dictionary = [*word_list(dictionary), *np.hstack(list(seeds)).tolist()] if seeds else dictionary
+        dictionary = [*word_list(dictionary), *chain(*model.seeds.values())]
     language = language_for(
         reviews,
         language,
@@ -90,9 +89,16 @@ def analyze(
         replace_lexicon=replace_lexicon,
         dictionary=dictionary,
     )
+    model = _with_seeds_in_normal_spelling(model, language)
     period = period or suitable_period(reviews.table["time"])
     run = text_runner(scheduler, progress)
     corpus = build_corpus(reviews, language, model.unit, period=period, min_count=min_count, run=run)
+    check_corpus(corpus)
+    if (
+        language.lexicon == Lexicon()
+        and "sentiment" in read_wiring(model, corpus, max(len(model.seeds), 1)).latents
+    ):
+        raise InputError(f"The model {model.name} needs a lexicon; give --positive and --negative.")
 
     choice = None
     if isinstance(topics, str):
@@ -102,8 +108,8 @@ def analyze(
         if topics == 1 and choice is not None:
             note = f"Held-out reviews favour a single topic for {model.name}; give --topics N to see more."
             reviews = replace(reviews, notes=(*reviews.notes, note))
-    elif 0 < len(corpus) < topics <= MOST_TOPICS:
-        topics = max(len(corpus), len(model.settings.get("seeds") or ()))
+    elif len(corpus) < topics:
+        topics = max(len(corpus), len(model.seeds))
         note = f"--topics was lowered to {topics}, since the reviews hold so few {corpus.unit}."
         reviews = replace(reviews, notes=(*reviews.notes, note))
     posterior = fit(
@@ -125,3 +131,12 @@ def analyze(
     if out is not None:
         analysis.save(out)
     return analysis
+
+
+def _with_seeds_in_normal_spelling(model: Model, language: Language) -> Model:
+    """Terms are in normal spelling, so 價格 must become 价格 to be found."""
+    seeds = {
+        name: [language.separator.join(token.word for token in language.tokens(word)) for word in words]
+        for name, words in model.seeds.items()
+    }
+    return get_model(model, seeds=seeds) if seeds else model

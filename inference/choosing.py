@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from topicmood.inference.diagnostics.overlap import SAME_TOPIC, agreement, has_twin
-from topicmood.inference.fitting import Engine, fit
+from topicmood.inference.fitting import Engine, check_corpus, fit
 from topicmood.inference.gibbs import Gibbs
 from topicmood.inference.probing import read_wiring
 from topicmood.inference.progress import progress_bar
@@ -60,12 +60,11 @@ def choose_topics(
         engine, device: Used only for a model that Gibbs cannot fit.
     """
     model = get_model(model)
-    seeded = model.settings.get("seeds")
-    seeded = seeded if isinstance(seeded, Mapping) else {}
-    fewest = max(len(seeded), 1)
+    check_corpus(corpus)
+    fewest = max(len(model.seeds), 1)
     if len(corpus.reviews) < FEWEST_REVIEWS:
         return Choice(max(fewest, min(round(len(corpus) ** 0.5), 8)), None)
-    folds = _folds(corpus, seeded, np.random.default_rng(seed))
+    folds = _folds(corpus, model.seeds, np.random.default_rng(seed))
     if not read_wiring(model, folds[0][0], fewest).obstacles:
         engine, device = _SHORT_CHAINS, "cpu"
 
@@ -121,7 +120,7 @@ def _first_mentions(corpus: Corpus, seeded: Mapping[str, Sequence[str]]) -> np.n
     terms, review = corpus.bags["term"], corpus.units["review"].to_numpy()
     firsts = []
     for words in seeded.values():
-        is_seed = terms.vocabulary.isin([word.lower() for word in np.atleast_1d(words).tolist()])
+        is_seed = terms.vocabulary.isin([word.lower() for word in words])
         firsts += list(np.flatnonzero(is_seed[terms.symbols])[:1])
     return np.isin(review, review[np.searchsorted(terms.offsets, firsts, "right") - 1])
 

@@ -50,12 +50,8 @@ def fit(
     """
     model = get_model(model)
     check_engine(engine, device, scheduler)
-    if not isinstance(topics, Integral) or not 1 <= topics <= MOST_TOPICS:
-        raise InputError(f"--topics must be a whole number from 1 to {MOST_TOPICS}, not {topics}.")
-    if chains < 1 or seed < 0:
-        raise InputError("--chains must be 1 or more, and --seed 0 or more.")
-    if not len(corpus):
-        raise InputError(f"These reviews hold no usable {corpus.unit}.")
+    check_numbers(topics, chains, seed)
+    check_corpus(corpus)
     wiring = read_wiring(model, corpus, int(topics))
     _check_size(wiring, corpus)
     engine = _engine(engine, device, wiring)
@@ -69,6 +65,20 @@ def fit(
         "seed": seed,
     }
     return assemble(runs, wiring, corpus, settings)
+
+
+def check_numbers(topics: object, chains: int, seed: int) -> None:
+    if not isinstance(topics, Integral) or not 1 <= int(topics) <= MOST_TOPICS:
+        raise InputError(f"--topics must be a whole number from 1 to {MOST_TOPICS}, not {topics!r}.")
+    if chains < 1 or not 0 <= seed < 2**32:
+        raise InputError("--chains must be 1 or more, and --seed from 0 to 4294967295.")
+
+
+def check_corpus(corpus: Corpus) -> None:
+    if not len(corpus):
+        raise InputError(f"These reviews hold no usable {corpus.unit}.")
+    if corpus.labels("term").empty:
+        raise InputError("No term is left to tell topics by; lower --min-count.")
 
 
 def check_engine(engine: str | Engine | None, device: str, scheduler: str | None = None) -> None:

@@ -162,7 +162,12 @@ def _compact_prior(site: str, concentration: Tensor) -> np.ndarray:
         if (compact == compact.take([0], axis)).all():
             compact = compact.take([0], axis)
     usable = (compact == 0) | ((compact >= SMALLEST_PRIOR * 0.999) & (compact <= LARGEST_PRIOR))
-    if not usable.all() or (concentration.numel() and not compact.any(-1).all()):
+    if usable.all() and compact.size and compact.any() and not compact.any(-1).all():
+        raise InputError(
+            f"The prior of {site!r} forbids every outcome in some row, as when all of the reviews' words "
+            "are on one side of the lexicon; choose another --model."
+        )
+    if not usable.all() or (compact.size and not compact.any()):
         raise InputError(
             f"The prior of {site!r} holds {compact[~usable].flat[0] if not usable.all() else 0:g}; "
             f"it must be from {SMALLEST_PRIOR:g} to {LARGEST_PRIOR:g}, with 0 only to forbid some outcomes."

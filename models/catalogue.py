@@ -43,6 +43,13 @@ class Model:
     def unit(self) -> str:
         return self.view.unit
 
+    @property
+    def seeds(self) -> dict[str, list[str]]:
+        """The setting `seeds`, which by convention names the first topics and gives each its words."""
+        seeds = self.settings.get("seeds")
+        named = seeds.items() if isinstance(seeds, Mapping) else ()
+        return {name: [words] if isinstance(words, str) else list(words) for name, words in named}
+
     def __call__(self, view: View, topics: int) -> None:
         self.program(view, topics, **self.settings)
 

@@ -64,7 +64,8 @@ def test_own_words_and_seeds_take_effect(tmp_path):
     pd.DataFrame({"text": ["盲盒福袋很咕噜", "味道很香", "快递很慢"] * 9}).to_csv("odd.csv", index=False)
     (tmp_path / "blame.txt").write_text("咕噜\n", encoding="utf-8")
     assert (
-        analyze(*QUICK, "--negative", "blame.txt", "--topic", "惊喜=盲盒福袋", file="odd.csv").exit_code == 0
+        analyze(*QUICK, "--negative", "blame.txt", "--topic", "惊喜=盲盒福袋,價格", file="odd.csv").exit_code
+        == 0
     )
     first = table("opinions").iloc[0]
     assert (first["aspect"], first["sentiment"]) == ("盲盒福袋", "negative")
@@ -88,6 +89,8 @@ def test_own_words_and_seeds_take_effect(tmp_path):
         ("reviews.csv", ("--model", "jst", "--use-ratings"), "use_ratings"),
         ("reviews.csv", ("--positive", "absent.txt"), "absent.txt"),
         ("reviews.csv", ("--out", "reviews.csv"), "--out"),
+        ("reviews.csv", ("--min-count", "1000000"), "--min-count"),
+        ("reviews.csv", ("--language", "tokenised", "--model", "jst"), "lexicon"),
         ("filler.csv", (), "no usable review"),
         ("silent.csv", (), "no usable opinions"),
         ("out/opinions.csv", (), "--out"),
