@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := preprocessing models inference classifiers analysis cli
 
-.PHONY: install demo lint test
+.PHONY: install demo lint test gpu
 
 install: .venv/.installed
 
@@ -11,6 +11,11 @@ demo: install
 
 test: lint
 	$(BIN)/pytest -n 2
+
+# A small trial with no GPU: make gpu GPU_OPTIONS="--device cpu --tokens 100000 --no-compile"
+gpu: .venv/.testing
+	$(BIN)/pytest -m cuda tests/inference/svi
+	$(BIN)/python experiments/benchmarks/gpu.py $(GPU_OPTIONS)
 
 lint: .venv/.testing .typing
 	$(BIN)/ruff check .

@@ -214,4 +214,4 @@ def _suggested(local: list[Factor], masses: Mapping[str, Tensor], *, normalised:
 
 def _smallest_first(terms: list[Tensor]) -> list[Tensor]:
     """So that few operations are of full size."""
-    return sorted(terms, key=lambda term: sum(size != 1 for size in term.shape[2:]))
+    return sorted(terms, key=lambda term: len([size for size in term.shape[2:] if size > 1]))

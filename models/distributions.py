@@ -129,8 +129,17 @@ class Bag(_Lookup):
         return self.draw((*sample_shape, *self.batch_shape)).unsqueeze(-1)
 
     def log_prob(self, value: Tensor) -> Tensor:
-        symbols = value.clamp(min=0)
-        logs = self._log_at((*(torch.as_tensor(each).unsqueeze(-1) for each in self.index), symbols))
-        if self.weights is not None:
-            logs = logs * self.weights[symbols]
-        return logs.masked_fill(value == PADDING, 0.0).sum(-1)
+        index = [torch.as_tensor(each) for each in self.index]
+        if value.ndim != 2 or value.shape[1] == 1:
+            logs = self._log_of([each.unsqueeze(-1) for each in index], value.clamp(min=0))
+            return logs.masked_fill(value == PADDING, 0.0).sum(-1)
+        # One long bag makes a batch nearly all padding, so only the real symbols are looked up.
+        value = value.expand(torch.broadcast_shapes(value.shape[:1], self.batch_shape[-1:])[0], -1)
+        unit, place = (value != PADDING).nonzero(as_tuple=True)
+        index = [each[..., unit] if each.shape[-1:] == value.shape[:1] else each for each in index]
+        logs = self._log_of(index, value[unit, place])
+        return logs.new_zeros(*logs.shape[:-1], len(value)).index_add(-1, unit, logs)
+
+    def _log_of(self, index: list[Tensor], symbols: Tensor) -> Tensor:
+        logs = self._log_at((*index, symbols))
+        return logs if self.weights is None else logs * self.weights[symbols]

@@ -8,10 +8,10 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from topicmood.inference.batches import SETTLED, Batch, summed
+from topicmood.inference.batches import Batch, summed
 from topicmood.inference.runs import DRAWN_SYMBOLS, Request, Run, drawn_counts, drawn_factors
 from topicmood.inference.svi.minibatches import Minibatch
-from topicmood.inference.svi.step import Tables, add_counts, believe
+from topicmood.inference.svi.step import Tables, add_counts, believe, pick
 from topicmood.inference.wiring import Factor, Wiring
 
 
@@ -21,6 +21,7 @@ def draw_runs(
     minibatches: Iterable[Minibatch],
     log_lines: Callable[[int], Mapping[str, Tensor]],
     trace: pd.DataFrame,
+    rounds: int,
     draws: int,
 ) -> list[Run]:
     """Count all units under their final beliefs, and draw each unit's cell from them again and again.
@@ -40,11 +41,12 @@ def draw_runs(
         for batch, units in zip(minibatch.batches, minibatch.units, strict=True):
             # A unit that counts for nothing is still somewhere.
             weights = batch.weights.clamp(min=1e-6)
-            beliefs = believe(wiring, replace(batch, weights=weights), lines, tables.priors, SETTLED)
+            beliefs = believe(wiring, replace(batch, weights=weights), lines, tables.priors, rounds)
             add_counts(wiring, batch, beliefs.cells, counts)
             cells = beliefs.cells.flatten(2)
             likeliest[:, units] = cells.argmax(2).T.cpu().numpy()
-            chosen = _sample(cells, draws, generator).flatten(1).T.contiguous()
+            uniforms = torch.rand(len(batch), restarts, draws, generator=generator, device=device)
+            chosen = pick(cells, uniforms).flatten(1).T.contiguous()
             places = chosen + torch.from_numpy(period[units] * wiring.cells).to(device)
             tally.scatter_add_(1, places, tally.new_ones(()).expand(places.shape))
             for each in drawn.values():
@@ -54,9 +56,7 @@ def draw_runs(
         spread = lines.expand(*lines.shape[: -len(wiring.latents)], *wiring.latents.values())
         return spread.flatten(-len(wiring.latents)).movedim(-2, 0).contiguous().cpu().numpy()
 
-    means = {
-        n: by_restart(n, tables.weighed(n, lines) * (tables.priors[n] > 0)) for n, lines in counts.items()
-    }
+    means = {n: by_restart(n, lines * tables.worth[n]) for n, lines in counts.items()}
     refitted = {f.table: by_restart(f.table, tables.priors[f.table]) for f in wiring.factors if f.refit_every}
     sampled = {name: each.lines(wiring).reshape(restarts, draws, *each.shape) for name, each in drawn.items()}
     tallies = tally.reshape(restarts, draws, len(periods), -1).float().cpu().numpy()
@@ -71,15 +71,6 @@ def draw_runs(
         ).relabelled(order)
         for restart in range(restarts)
     ]
-
-
-def _sample(cells: Tensor, draws: int, generator: torch.Generator) -> Tensor:
-    """unit × restart × draw, from weights that are unit × restart × cell."""
-    running = cells.cumsum(2)
-    uniforms = torch.rand(*cells.shape[:2], draws, generator=generator, device=cells.device)
-    return torch.searchsorted(running, uniforms.mul_(running[..., -1:]), right=True).clamp_(
-        max=cells.shape[2] - 1
-    )
 
 
 class _Drawn:

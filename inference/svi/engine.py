@@ -21,10 +21,13 @@ from topicmood.inference.svi.step import Tables, visit
 from topicmood.preprocessing.errors import InputError
 
 MOST_GIGABYTES = 16
-# In steps. Topics start nearly alike, and the score barely moves until they part.
-_FEWEST_STEPS, _WINDOW = 30 * FOLDS, 5 * FOLDS
+# In steps. The score barely moves while topics are still alike, or while a prior is being refitted.
+_FEWEST_STEPS, _WINDOW = 70 * FOLDS, 5 * FOLDS
 _STEADY_STEPS = 10 * FOLDS
 _REFIT_EVERY = 7
+_SPARE_UNIFORMS = 100_000
+# The mean weighs the nth pass by about n ** (_RECENCY - 1).
+_RECENCY = 3
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class SVI:
     passes: int = 200
     tolerance: float = 0.01
     batch: int | None = None
-    rounds: int = 5
+    rounds: int = 4
     draws: int = 40
     compile: bool = False
     device: str = "cpu"
@@ -66,7 +69,7 @@ class Fit:
     def __init__(self, settings: SVI, request: Request) -> None:
         self.settings, corpus, wiring = settings, request.corpus, largest_last(request.wiring)
         entries = sum(prod(factor.line_shape) for factor in wiring.shared) * wiring.cells * request.chains
-        if (gigabytes := entries * 4 * (FOLDS + 4) / 2**30) > MOST_GIGABYTES:
+        if (gigabytes := entries * 4 * (2 * FOLDS) / 2**30) > MOST_GIGABYTES:
             raise InputError(
                 f"SVI's tables would take {gigabytes:.0f} GB; the limit is {MOST_GIGABYTES}. "
                 "Choose fewer --chains or --topics, or a higher --min-count."
@@ -77,7 +80,15 @@ class Fit:
         cells = np.stack([starting_cells(wiring, corpus, random) for _ in range(request.chains)], 1)
         for minibatch in self.minibatches[:FOLDS]:
             self.tables.start(minibatch, cells)
-        self.visit: Callable[..., Any] = torch.compile(visit, dynamic=True) if settings.compile else visit
+        # With no table of a review's own, only chance parts the topics, and expected counts would fit it.
+        # The counts are then drawn, and the result is their mean over the later passes.
+        self.seed, self.means, self.uniforms = request.seed, self.tables.folds, None
+        if not any(factor.local for factor in wiring.factors):
+            longest = max(len(batch) for minibatch in self.minibatches for batch in minibatch.batches)
+            uniforms = random.random((longest + _SPARE_UNIFORMS, request.chains, 1), np.float32)
+            self.uniforms = torch.from_numpy(uniforms).to(settings.device)
+            self.means = {name: counts.clone() for name, counts in self.tables.folds.items()}
+        self.visit: Callable[..., Any] = torch.compile(visit) if settings.compile else visit
         symbols = [(bag.offsets, bag.symbols) for bag in source.bags.values()]
         identity = (settings, request.chains, wiring, source.groups, symbols)
         self.checkpoint = Checkpoint(request.checkpoints, request.seed, identity)
@@ -86,12 +97,24 @@ class Fit:
         """One more pass. Returns each restart's score, still on the device."""
         first = done * len(self.minibatches)
         scores = [self._step(each, number) for number, each in enumerate(self.minibatches, first)]
+        if self.uniforms is not None:
+            for name, counts in self.tables.folds.items():
+                self.means[name].lerp_(counts, _RECENCY / (done + _RECENCY))
         return torch.stack(scores).double().sum(0)
 
     def _step(self, minibatch: Minibatch, number: int) -> torch.Tensor:
         # The rate never falls below the minibatch's share of its fold: a whole fold replaces its counts.
         rate = max((1 + number / _STEADY_STEPS) ** -0.7, 1 / minibatch.scale)
-        return self.tables.step(minibatch, rate, self.settings.rounds, number % _REFIT_EVERY == 0, self.visit)
+        random = np.random.default_rng([self.seed, number])
+
+        def noise(units: int) -> torch.Tensor | None:
+            """The same numbers on any device, and after a checkpoint."""
+            return (
+                None if self.uniforms is None else self.uniforms[random.integers(_SPARE_UNIFORMS) :][:units]
+            )
+
+        refit = number % _REFIT_EVERY == 0
+        return self.tables.step(minibatch, rate, self.settings.rounds, refit, self.visit, noise)
 
     def converged(self, scores: list[np.ndarray]) -> bool:
         steps = max(len(self.minibatches), FOLDS)
@@ -105,6 +128,8 @@ class Fit:
         """The tensors that change."""
         refitted = [factor.table for factor in self.tables.wiring.factors if factor.refit_every]
         folds = {f"folds/{name}": counts for name, counts in self.tables.folds.items()}
+        if self.uniforms is not None:
+            folds |= {f"means/{name}": counts for name, counts in self.means.items()}
         return folds | {f"priors/{name}": self.tables.priors[name] for name in refitted}
 
 
@@ -123,12 +148,14 @@ def _run(request: Request, settings: SVI) -> list[Run]:
                 fit.checkpoint.offer(state | {"scores": np.array(scores)}, final=False)
             bar.update()
     tables, trace = fit.tables, pd.DataFrame(scores, range(1, len(scores) + 1))
+    tables.folds = fit.means
     runs = draw_runs(
         request,
         tables,
         fit.minibatches,
         lambda fold: tables.log_lines(tables.masses(fold)),
         trace,
+        settings.rounds,
         settings.draws,
     )
     fit.checkpoint.discard()

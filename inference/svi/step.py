@@ -82,6 +82,14 @@ def add_counts(wiring: Wiring, batch: Batch, cells: Tensor, counts: Mapping[str,
         counts[name].flatten(0, len(factor.covariates)).index_add_(0, batch.lines[name], values)
 
 
+def pick(cells: Tensor, uniforms: Tensor) -> Tensor:
+    """A cell for each uniform number: unit × restart × draw, from weights that are unit × restart × cell."""
+    running = cells.cumsum(2)
+    return torch.searchsorted(running, uniforms * running[..., -1:], right=True).clamp_(
+        max=cells.shape[2] - 1
+    )
+
+
 def visit(
     wiring: Wiring,
     batch: Batch,
@@ -89,11 +97,20 @@ def visit(
     priors: Mapping[str, Tensor],
     rounds: int,
     counts: Mapping[str, Tensor],
+    uniforms: Tensor | None,
 ) -> Tensor:
-    """All the work that grows with the batch, as one function for torch.compile to fuse."""
-    beliefs = believe(wiring, batch, log_lines, priors, rounds)
-    add_counts(wiring, batch, beliefs.cells, counts)
-    return beliefs.score
+    """All the work that grows with the batch, as one function for torch.compile to fuse.
+
+    With `uniforms`, a unit is counted in one cell drawn from its beliefs.
+    """
+    cells, score, _ = believe(wiring, batch, log_lines, priors, rounds)
+    if uniforms is not None:
+        flat = cells.flatten(2)
+        cells = (
+            torch.zeros_like(flat).scatter_(2, pick(flat, uniforms), flat.sum(2, keepdim=True)).view_as(cells)
+        )
+    add_counts(wiring, batch, cells, counts)
+    return score
 
 
 class Tables:
@@ -108,11 +125,7 @@ class Tables:
         self.priors = {factor.table: self._prior(factor) for factor in wiring.factors}
         self.folds = {name: empty.new_zeros(folds, *empty.shape) for name, empty in self.no_counts().items()}
         self.smoothing = {factor.table: _smoothing(factor).to(device) for factor in wiring.shared}
-        self.symbol_weights = {
-            factor.table: as_lines(factor, np.broadcast_to(factor.weights, factor.shape)).to(device)
-            for factor in wiring.shared
-            if factor.weights is not None and factor.table != getattr(wiring.unit_weights, "table", None)
-        }
+        self.worth = {factor.table: _worth(wiring, factor).to(device) for factor in wiring.shared}
 
     def _prior(self, factor: Factor) -> Tensor:
         assert factor.prior is not None
@@ -128,9 +141,6 @@ class Tables:
             each.table: torch.zeros(*each.line_shape, self.restarts, *latent_shape(each), device=self.device)
             for each in self.wiring.shared
         }
-
-    def weighed(self, name: str, counts: Tensor) -> Tensor:
-        return counts * self.symbol_weights[name] if name in self.symbol_weights else counts
 
     def start(self, minibatch: Minibatch, cells: np.ndarray) -> None:
         """Give a fold the counts of a minibatch whose units lie in `cells`, which is unit × restart."""
@@ -164,19 +174,24 @@ class Tables:
         minibatch: Minibatch,
         rate: float,
         rounds: int,
-        refit: bool = False,
-        visit: Callable[..., Tensor] = visit,
+        refit: bool,
+        visit: Callable[..., Tensor],
+        noise: Callable[[int], Tensor | None],
     ) -> Tensor:
         """Move one fold's counts towards what a minibatch suggests. Returns its score, by restart."""
         wiring, masses, counts = self.wiring, self.masses(minibatch.fold), self.no_counts()
         log_lines = self.log_lines(masses)
-        scores = [visit(wiring, batch, log_lines, self.priors, rounds, counts) for batch in minibatch.batches]
+        scores = [
+            visit(wiring, batch, log_lines, self.priors, rounds, counts, noise(len(batch)))
+            for batch in minibatch.batches
+        ]
         for factor in wiring.factors:
             if refit and factor.refit_every:
+                # Minka's fixed point: what a prior gains over what it costs.
                 up, down = (
                     self._local_slopes(factor, minibatch, log_lines)
                     if factor.local
-                    else _slopes(factor, counts[factor.table], masses[factor.table])
+                    else _shared_slopes(factor, self.priors[factor.table], masses[factor.table])
                 )
                 prior = self.priors[factor.table]
                 moved = (prior * (up + IMPOSSIBLE) / (down + IMPOSSIBLE)).clamp_(min=_SMALLEST_REFITTED)
@@ -187,20 +202,31 @@ class Tables:
         return torch.stack(scores).sum(0)
 
     def _local_slopes(self, factor: Factor, minibatch: Minibatch, log_lines: Mapping[str, Tensor]) -> Tensor:
-        """Measured on units that their review has not heard, since it would only echo the others."""
+        """Leave-one-out slopes, on units that their review has not heard, since it would echo the others."""
         slopes = []
         for batch in minibatch.batches:
-            hidden = torch.arange(len(batch), device=self.device) % _HIDDEN_ONE_IN == 0
-            beliefs = believe(
-                self.wiring, batch, log_lines, self.priors, SETTLED, heard=batch.weights * ~hidden
-            )
-            cells, masses = beliefs.cells, beliefs.masses[factor.table]
-            slopes.append(_slopes(factor, cells[::_HIDDEN_ONE_IN], masses[::_HIDDEN_ONE_IN]))
+            heard = batch.weights.clone()
+            heard[::_HIDDEN_ONE_IN].zero_()
+            beliefs = believe(self.wiring, batch, log_lines, self.priors, SETTLED, heard)
+            counts = summed(beliefs.cells[::_HIDDEN_ONE_IN], factor.latents, factor.axes)
+            masses = beliefs.masses[factor.table][::_HIDDEN_ONE_IN]
+            up = counts / masses.clamp(min=IMPOSSIBLE)
+            down = _row_totals(factor, counts) / _row_totals(factor, masses)
+            slopes.append(torch.stack([up.sum(0), down.sum(0).expand(up.shape[1:])]))
         return torch.stack(slopes).sum(0)
 
     def _blend(self, minibatch: Minibatch, counts: Mapping[str, Tensor], rate: float) -> None:
         for name, folds in self.folds.items():
-            folds[minibatch.fold].lerp_(self.weighed(name, counts[name]).mul_(minibatch.scale), rate)
+            folds[minibatch.fold].lerp_(counts[name].mul_(self.worth[name] * minibatch.scale), rate)
+
+
+def _worth(wiring: Wiring, factor: Factor) -> Tensor:
+    """What a count in each entry is worth: nothing where the prior forbids it, or a trace would grow."""
+    assert factor.prior is not None
+    worth = (factor.prior > 0) * 1.0
+    if factor.weights is not None and factor is not wiring.unit_weights:
+        worth = worth * factor.weights
+    return as_lines(factor, worth)
 
 
 def _smoothing(factor: Factor) -> Tensor:
@@ -221,12 +247,8 @@ def _row_totals(factor: Factor, lines: Tensor) -> Tensor:
     return summed(lines, factor.latents, factor.index)
 
 
-def _slopes(factor: Factor, counts: Tensor, masses: Tensor) -> Tensor:
-    """How a prior raises the leave-one-out score and how it lowers it; their ratio is Minka's update."""
-    counts = summed(counts, factor.latents, factor.axes)
-    up = counts / masses.clamp(min=IMPOSSIBLE)
-    down = _row_totals(factor, counts) / _row_totals(factor, masses)
-    pooled = [0] if factor.local else list(range(len(factor.covariates)))
-    if pooled:
-        up, down = up.sum(pooled, keepdim=True), down.sum(pooled, keepdim=True)
-    return torch.stack(torch.broadcast_tensors(up, down))
+def _shared_slopes(factor: Factor, prior: Tensor, masses: Tensor) -> Tensor:
+    """The slopes of the Dirichlet-multinomial likelihood of the expected counts."""
+    up = (masses.digamma() - prior.digamma()).where(prior > 0, 0.0)
+    down = _row_totals(factor, masses).digamma() - _row_totals(factor, prior).digamma()
+    return torch.stack([up.sum_to_size(prior.shape), down.expand_as(up).sum_to_size(prior.shape)])

@@ -15,7 +15,7 @@ from pyro.infer import TraceEnum_ELBO, config_enumerate
 from pyro.optim import ClippedAdam
 from torch import Tensor
 
-from topicmood.inference.batches import IMPOSSIBLE, Batches, as_lines, largest_last
+from topicmood.inference.batches import IMPOSSIBLE, SETTLED, Batches, as_lines, largest_last
 from topicmood.inference.progress import progress_bar
 from topicmood.inference.runs import Request, Run, drawn_counts
 from topicmood.inference.svi.devices import run_on
@@ -31,7 +31,7 @@ from topicmood.preprocessing.errors import InputError
 
 _FINAL_RATE = 0.1
 _TRACE_POINTS = 20
-# Padded symbols × cells in a step.
+# Symbols × cells in a step, or symbols with their padding.
 _MOST_ENTRIES = 20_000_000
 
 
@@ -105,7 +105,7 @@ def _run(request: Request, settings: PyroSVI) -> list[Run]:
         Batches(wiring, request.corpus), request.corpus, None, request.chains, random, device
     )
     trace = pd.concat([each.trace for each in trained], axis=1, ignore_index=True)
-    runs = draw_runs(request, tables, minibatches, lambda _: log_lines, trace, settings.draws)
+    runs = draw_runs(request, tables, minibatches, lambda _: log_lines, trace, SETTLED, settings.draws)
 
     for restart, (run, each) in enumerate(zip(runs, trained, strict=True)):
         for factor in request.wiring.factors:
@@ -142,8 +142,9 @@ def _tables(program: Callable[[], None]) -> list[Tensor]:
 
 def _train(request: Request, settings: PyroSVI, start: Run, seed: int, advance: Callable) -> _Trained:
     corpus, wiring, random = request.corpus, request.wiring, np.random.default_rng(seed)
-    longest = max(bag.lengths.max(initial=1) for bag in corpus.bags.values())
-    size = min(settings.batch, len(corpus), _MOST_ENTRIES // (longest * wiring.cells) + 1)
+    lengths = [corpus.observed(factor.outcome).lengths for factor in wiring.factors if factor.observed]
+    entries = max(1, *(max(each.mean() * wiring.cells, each.max()) for each in lengths))
+    size = min(settings.batch, len(corpus), int(_MOST_ENTRIES / entries) + 1)
     view = request.model.view(corpus, subsample=np.arange(size))
     program = partial(request.model, view, wiring.latents["topic"])
     # What a program makes with torch.zeros and the like then lands on the device.
