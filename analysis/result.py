@@ -1,6 +1,7 @@
 """The result of an analysis: its tables, and the folder that holds them."""
 
 import os
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -31,6 +32,11 @@ _SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
 _COMPARISON_COLUMNS = ["group", "topic", "reviews", *_SHARE_COLUMNS, "name"]
 _TABLES = ("opinions", "topics", "trends", "changes", "skipped", "comparison")
 RESULT_FILES = (*(f"{name}.csv" for name in _TABLES), "report.html", "diagnostics.html", MODEL_FILE)
+# What the start of each file holds, of those that not every run writes.
+_SIGNS = {
+    "comparison.csv": ",".join(_COMPARISON_COLUMNS),
+    "diagnostics.html": "<title>topicmood diagnostics</title>",
+}
 _DECIMALS = 6
 
 
@@ -125,7 +131,7 @@ class Analysis:
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, the report and the fitted model. Only a complete set replaces an earlier one."""
-        with replacing_files(folder, ours=_earlier_comparison(Path(folder))) as staging:
+        with replacing_files(folder, ours=list(_outdated(Path(folder)))) as staging:
             for name in _TABLES:
                 if (table := getattr(self, name)) is not None:
                     write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
@@ -189,9 +195,9 @@ class Analysis:
         return table.assign(name=pd.array(self.model.names, dtype="str")[table["topic"].to_numpy()])
 
 
-def _earlier_comparison(folder: Path) -> list[str]:
-    """An earlier run's comparison must not outlive its topics, but a user's file of that name must stay."""
-    with suppress(OSError), (folder / "comparison.csv").open(encoding="utf-8-sig", errors="replace") as file:
-        if file.readline(200).replace('"', "").strip() == ",".join(_COMPARISON_COLUMNS):
-            return ["comparison.csv"]
-    return []
+def _outdated(folder: Path) -> Iterator[str]:
+    """Earlier results that must not outlive their topics. A user's own file of such a name stays."""
+    for name, sign in _SIGNS.items():
+        with suppress(OSError), (folder / name).open(encoding="utf-8", errors="replace") as file:
+            if sign in file.read(600).replace('"', ""):
+                yield name

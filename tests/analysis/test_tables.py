@@ -105,12 +105,16 @@ def test_the_page_and_the_notebook_draw_the_same_chart(demo):
     assert len(figures(analysis)) == 7
 
 
-def test_a_later_run_removes_its_old_comparison_but_not_a_file_of_the_user(demo, tmp_path):
+def test_a_later_run_removes_outdated_results_but_not_a_file_of_the_user(demo, tmp_path):
     analysis = demo[0]
     plain = topicmood.Analysis(analysis.reviews, analysis.corpus, analysis.model, analysis.passages)
     (tmp_path / "comparison.csv").write_bytes((demo[2] / "comparison.csv").read_bytes())
+    plain.model.save(tmp_path / "model.zip")
+    topicmood.diagnose(tmp_path, tmp_path)
+    assert (tmp_path / "diagnostics.html").exists()
     plain.save(tmp_path)
     assert not (tmp_path / "comparison.csv").exists()
+    assert not (tmp_path / "diagnostics.html").exists()
     (tmp_path / "comparison.csv").write_text("mine")
     plain.save(tmp_path)
     assert (tmp_path / "comparison.csv").read_text() == "mine"
