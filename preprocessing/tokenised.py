@@ -39,6 +39,7 @@ class Tokenised(RuleLanguage):
     sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?:[^\S\r\n]|[{_PAUSES}])++{_CLAUSE})*+")
     separator = " "
     grammar = Grammar(negation="¬", negations=frozenset(_NEGATIONS.split()))
+    general = grammar.general
     stop_words = frozenset(_FUNCTION_WORDS.split())
 
     @classmethod

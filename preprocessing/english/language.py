@@ -30,6 +30,7 @@ class English(RuleLanguage):
     sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?:{_GAP}|[,:()—–-])++{_CLAUSE})*+")
     separator = " "
     grammar = GRAMMAR
+    general = GRAMMAR.general
     stop_words = GRAMMAR.stop_words
     adjective_first = True
 

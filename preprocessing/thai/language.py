@@ -71,6 +71,7 @@ class Thai(RuleLanguage):
     # Thai has no full stop. A polite particle, a wider gap or a line break ends a sentence.
     sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?<!ครับ)(?<!ค่ะ)(?<!คะ)(?:, ?| ){_CLAUSE})*+")
     grammar = _GRAMMAR
+    general = _GRAMMAR.general
     stop_words = _GRAMMAR.stop_words
 
     @classmethod
