@@ -53,7 +53,8 @@ def as_lines(factor: Factor, table: np.ndarray) -> Tensor:
     """A table as covariates… × symbol × one restart × latents. An axis of length 1 stays so."""
     lines = factor.to_lines(table)
     lines = lines.reshape(*lines.shape[:-1], 1, *factor.latents.values())
-    return torch.from_numpy(np.array(lines[(..., *map(slice, latent_shape(factor)))], np.float32, order="C"))
+    used: tuple = (..., *map(slice, latent_shape(factor)))
+    return torch.from_numpy(lines[used].astype(np.float32, order="C"))
 
 
 def summed(values: Tensor, latents: Collection[str], kept: Collection[str]) -> Tensor:

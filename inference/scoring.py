@@ -77,8 +77,8 @@ def label_passages(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.D
         )
         beliefs /= beliefs.sum(1, keepdim=True)
         for name in reported:
-            marginal = beliefs.new_zeros(len(beliefs), posterior.wiring.latents[name])
-            marginal = marginal.index_add_(1, values[name], beliefs).clamp_(max=1).numpy()
+            zeros = beliefs.new_zeros(len(beliefs), posterior.wiring.latents[name])
+            marginal = zeros.index_add_(1, values[name], beliefs).clamp_(max=1).numpy()
             best[name][first:last], chance[name][first:last] = marginal.argmax(1), marginal.max(1)
         chance["positive"][first:last] = marginal[:, 0]
 

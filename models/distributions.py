@@ -22,7 +22,7 @@ class Table(TorchDistribution):
             warms up. All values of the table's covariates share the estimate.
     """
 
-    arg_constraints: ClassVar[dict] = {}  # type: ignore[misc]
+    arg_constraints: ClassVar[dict] = {}
     has_rsample = True
 
     def __init__(self, concentration: float | Tensor, *shape: int, refit_every: int = 0) -> None:
@@ -54,7 +54,7 @@ class Table(TorchDistribution):
 class _Lookup(TorchDistribution):
     """Holds a table and a row index without gathering the rows, which would take units × vocabulary."""
 
-    arg_constraints: ClassVar[dict] = {}  # type: ignore[misc]
+    arg_constraints: ClassVar[dict] = {}
 
     def __init__(self, table: Tensor, index: tuple[Tensor, ...], event_shape: tuple[int, ...]) -> None:
         self.table, self.index = table, index
@@ -69,7 +69,7 @@ class _Lookup(TorchDistribution):
     def draw(self, shape: tuple[int, ...]) -> Tensor:
         """Outcomes of `shape`, which ends with the batch shape, by bisection in each row's running sum."""
         running = self.table.detach().double().cumsum(-1)
-        index = (*self.index, ...)
+        index: tuple = (*self.index, ...)
         target = torch.rand(shape, dtype=running.dtype, device=running.device) * running[..., -1][index]
         low = torch.zeros(shape, dtype=torch.long, device=running.device)
         high = low + running.shape[-1] - 1

@@ -30,7 +30,7 @@ from topicmood.preprocessing.plain import blank_corpus
 TOPICS, PEER_PASSES = 20, (1, 2, 3, 5, 10)
 REVIEWS = ("dated/restaurants.csv", "dated/hotels.gbk.csv", "dated/speakers.en.tsv")
 OPINION_SETS = ("makeup", "produce", "shopping")
-#: Both online peers default to 1 / topics for both priors. Short reviews suit them better at the larger alpha.
+#: Both online peers default to 1 / topics for both priors. The larger alpha suits short reviews better.
 BETA, ALPHAS = 1 / TOPICS, (1 / TOPICS, 1.0)
 
 

@@ -63,7 +63,9 @@ def draw_runs(
     order = np.ravel_multi_index([*map(request.wiring.values, wiring.latents)], [*wiring.latents.values()])
     return [
         Run(
-            *({name: lines[restart] for name, lines in kind.items()} for kind in (means, refitted, sampled)),
+            counts={name: lines[restart] for name, lines in means.items()},
+            refitted={name: lines[restart] for name, lines in refitted.items()},
+            drawn={name: lines[restart] for name, lines in sampled.items()},
             tally=tallies[restart],
             objective=np.full(draws, trace[restart].iloc[-1]),
             trace=trace[restart],

@@ -1,7 +1,7 @@
 """A guide for any program, so that its author writes none."""
 
 from collections.abc import Callable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import pyro
 import torch
@@ -25,14 +25,15 @@ class Guide:
     """
 
     def __init__(self, program: Callable[[], None], start: Mapping[str, Tensor]) -> None:
-        tables, others = [], []
+        tables: list[str] = []
+        others: list[str] = []
         trace = pyro.poutine.trace(program).get_trace()
         frames = [frame for site in trace.nodes.values() for frame in site.get("cond_indep_stack", ())]
         self.plate_nesting = max(-(frame.dim or 0) for frame in frames)
         for name, site in trace.iter_stochastic_nodes():
             if site_is_subsample(site) or isinstance(site["fn"], Row):
                 continue
-            support: Any = site["fn"].support
+            support = cast(Any, site["fn"]).support
             if support.is_discrete:
                 raise FamilyError(f"Site {name!r} is discrete; only a unit's latents, drawn by Row, may be.")
             is_table = getattr(support, "base_constraint", support) is constraints.simplex
