@@ -82,18 +82,19 @@ class Segmenter:
     def cut(self, clause: str) -> list[str]:
         atoms, log_of, unknown = ATOM.findall(clause), self._logs.get, self._unknown
         size = len(atoms)
-        best, ends = [0.0] * (size + 1), [0] * size
+        # From each position on: the best score, and the word that it starts with and where that ends.
+        best, firsts, ends = [0.0] * (size + 1), atoms.copy(), list(range(1, size + 1))
         for start in range(size - 1, -1, -1):
             word, end = atoms[start], start + 1
             score = log_of(word, unknown)
-            top, ends[start] = (score if score > unknown else unknown) + best[end], end
+            top = (score if score > unknown else unknown) + best[end]
             while end < size and (longer := log_of(word := word + atoms[end])) is not None:
                 end += 1
                 if longer + best[end] >= top:
-                    top, ends[start] = longer + best[end], end
+                    top, firsts[start], ends[start] = longer + best[end], word, end
             best[start] = top
         words, start = [], 0
         while start < size:
-            words.append("".join(atoms[start : ends[start]]))
+            words.append(firsts[start])
             start = ends[start]
         return words
