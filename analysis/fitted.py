@@ -27,6 +27,7 @@ from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.languages import LANGUAGES, language_class
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.output import check_destination
 from topicmood.preprocessing.reading import Source, read_reviews
 
 MODEL_FILE = "model.zip"
@@ -154,10 +155,7 @@ def predict(
 def _check_folder(out: Path, source: Source) -> None:
     if any((out / name).exists() for name in (MODEL_FILE, "topics.csv")):
         raise InputError(f"{out} holds an analysis, whose opinions.csv would be lost; choose another --out.")
-    tables = {(out / name).resolve() for name in TABLES}
-    for each in source if isinstance(source, list | tuple) else [source]:
-        if isinstance(each, str | os.PathLike) and Path(each).resolve() in tables:
-            raise InputError(f"The results would replace the input {each}; choose another --out.")
+    check_destination(out, TABLES, source)
 
 
 def _language_to_plain(language: Language) -> Plain:

@@ -66,7 +66,8 @@ def choose_topics(
         return Choice(max(fewest, min(round(len(corpus) ** 0.5), 8)), None)
     folds = _folds(corpus, model.seeds, np.random.default_rng(seed))
     if not read_wiring(model, folds[0][0], fewest).obstacles:
-        engine, device = _SHORT_CHAINS, "cpu"
+        # Words are not annealed by default, and a run that merges two topics would call for a spare one.
+        engine, device = replace(_SHORT_CHAINS, heat=2.0 if corpus.unit == "words" else None), "cpu"
 
     measured: dict[int, np.ndarray] = {}
     with progress_bar(progress, "Choosing the number of topics", 0, " trials") as bar:
