@@ -1,5 +1,6 @@
 """Plain data as one file: a zip of JSON and .npy arrays, with no pickle."""
 
+import io
 import json
 import os
 import zipfile
@@ -53,10 +54,9 @@ def read_archive(path: str | os.PathLike[str], kind: str, version: int) -> Plain
                 def restore(entry: Plain) -> Any:
                     if not isinstance(entry.get(_ARRAY), str):
                         return entry
-                    with archive.open(entry[_ARRAY]) as file:
-                        array = np.lib.format.read_array(file, allow_pickle=False)
-                        file.read()  # The checksum is tested only at the member's end.
-                    return array
+                    # Reading it whole tests the checksum before numpy trusts the header.
+                    member = io.BytesIO(archive.read(entry[_ARRAY]))
+                    return np.lib.format.read_array(member, allow_pickle=False)
 
                 return json.loads(manifest, object_hook=restore)
         except InputError:

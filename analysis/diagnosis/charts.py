@@ -160,5 +160,5 @@ def _panels(
         axes[_named("yaxis", panel)] = y | {"anchor": _named("x", panel)}
     headings = [heading(title, left) for title, left in zip(titles, lefts, strict=True)]
     margin = {"l": 4, "r": 12, "t": 56 if any(each["showlegend"] for each in data) else 24, "b": 4}
-    settings = {"annotations": headings, "margin": margin, "showlegend": True, "legend": _LEGEND}
+    settings: Chart = {"annotations": headings, "margin": margin, "showlegend": True, "legend": _LEGEND}
     return {"data": data, "layout": layout(height, **settings, **axes)}
