@@ -2,6 +2,7 @@
 
 from typing import ClassVar
 
+import numpy as np
 import torch
 from pyro.distributions import TorchDistribution
 from torch import Tensor
@@ -58,8 +59,8 @@ class _Lookup(TorchDistribution):
 
     def __init__(self, table: Tensor, index: tuple[Tensor, ...], event_shape: tuple[int, ...]) -> None:
         self.table, self.index = table, index
-        batch_shape = torch.broadcast_shapes(*(torch.as_tensor(each).shape for each in index))
-        super().__init__(batch_shape, torch.Size(event_shape), validate_args=False)
+        batch_shape = np.broadcast_shapes(*(torch.as_tensor(each).shape for each in index))
+        super().__init__(torch.Size(batch_shape), torch.Size(event_shape), validate_args=False)
 
     def expand(self, batch_shape: torch.Size, _instance: None = None) -> "_Lookup":  # type: ignore[override]
         expanded = object.__new__(type(self))
@@ -102,7 +103,7 @@ class Row(_Lookup):
 
     def log_prob(self, value: Tensor) -> Tensor:
         logs = self._log_at((*self.index, value))
-        return logs.expand(torch.broadcast_shapes(logs.shape, self.batch_shape))
+        return logs.expand(np.broadcast_shapes(logs.shape, self.batch_shape))
 
     def enumerate_support(self, expand: bool = True) -> Tensor:
         values = torch.arange(self.table.shape[-1], device=self.table.device)
@@ -134,7 +135,7 @@ class Bag(_Lookup):
             logs = self._log_of([each.unsqueeze(-1) for each in index], value.clamp(min=0))
             return logs.masked_fill(value == PADDING, 0.0).sum(-1)
         # One long bag makes a batch nearly all padding, so only the real symbols are looked up.
-        value = value.expand(torch.broadcast_shapes(value.shape[:1], self.batch_shape[-1:])[0], -1)
+        value = value.expand(np.broadcast_shapes(value.shape[:1], self.batch_shape[-1:])[0], -1)
         unit, place = (value != PADDING).nonzero(as_tuple=True)
         index = [each[..., unit] if each.shape[-1:] == value.shape[:1] else each for each in index]
         logs = self._log_of(index, value[unit, place])
