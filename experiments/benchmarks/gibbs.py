@@ -31,7 +31,9 @@ def lda_sweeps(data: Path) -> pd.DataFrame:
     corpus, rows = load_corpus(data / REVIEWS, "words"), []
     for topics in (20, 40, 100):
         models = (get_model(name, alpha=ALPHA, beta=BETA) for name in ("lda", "wlda"))
-        peer, lda, wlda = _in_turns(_documents(corpus), topics, [(model, corpus, topics) for model in models])
+        peer, lda, wlda = _in_turns(
+            documents_of(corpus), topics, [(model, corpus, topics) for model in models]
+        )
         rows.append(
             {"topics": topics, "tomotopy": peer.rate, "lda": lda.rate, "wlda": wlda.rate}
             | {"lda_ratio": lda.rate / peer.rate, "wlda_ratio": wlda.rate / peer.rate}
@@ -45,7 +47,7 @@ def model_sweeps(data: Path) -> pd.DataFrame:
     models = [get_model(name) for name in ("jst", "asum", "tsem", "tsem-n", "tsem-plus")]
     corpora = {unit: load_corpus(data / REVIEWS, unit) for unit in {model.unit for model in models}}
     peer, *ours = _in_turns(
-        _documents(corpora["words"]), 40, [(each, corpora[each.unit], 20) for each in models]
+        documents_of(corpora["words"]), 40, [(each, corpora[each.unit], 20) for each in models]
     )
     table = pd.DataFrame({"model": [model.name for model in models], "ours": [each.rate for each in ours]})
     return table.assign(tomotopy=peer.rate, ratio=table["ours"] / peer.rate)
@@ -62,7 +64,7 @@ def variant_sweeps(data: Path) -> pd.DataFrame:
 def two_threads(data: Path) -> pd.DataFrame:
     """One chain of LDA on two threads: 40 topics, 200 sweeps, 5 million tokens of resampled real reviews."""
     files = (REVIEWS, "dated/hotels.gbk.csv", "dated/water_heaters.csv", "milk.txt")
-    real = [document for file in files for document in _documents(load_corpus(data / file, "words"))]
+    real = [document for file in files for document in documents_of(load_corpus(data / file, "words"))]
     count = round(5e6 / np.mean([len(document) for document in real]))
     documents = [real[number] for number in np.random.default_rng(0).integers(len(real), size=count)]
     peer = _tomotopy(documents, 40, 200, threads=2)
@@ -104,7 +106,7 @@ def _tomotopy(documents: list[list[str]], topics: int, sweeps: int, threads: int
     return Timing(model.num_words * sweeps / (perf_counter() - start) / 1e6, model.ll_per_word)
 
 
-def _documents(corpus: Corpus) -> list[list[str]]:
+def documents_of(corpus: Corpus) -> list[list[str]]:
     terms = corpus.bags["term"]
     starts = np.flatnonzero(np.diff(corpus.units["review"])) + 1
     return [list(words) for words in np.split(terms.vocabulary.to_numpy()[terms.symbols], starts)]

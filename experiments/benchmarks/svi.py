@@ -12,7 +12,7 @@ from time import perf_counter
 import numpy as np
 import pandas as pd
 import tomotopy
-from benchmarks.gibbs import _documents
+from benchmarks.gibbs import documents_of
 from benchmarks.gpu import split
 from gensim.matutils import Sparse2Corpus
 from gensim.models import LdaModel
@@ -156,11 +156,11 @@ def scoring(data: Path) -> pd.DataFrame:
     rows = []
     for topics in (20, 40, 100):
         peer = tomotopy.LDAModel(k=topics, alpha=0.1, eta=0.01, seed=0)
-        for document in _documents(seen):
+        for document in documents_of(seen):
             peer.add_doc(document)
         peer.train(200, workers=1)
         posterior = fit(get_model("lda", alpha=0.1), seen, topics, engine=Gibbs.lasting(200), chains=1)
-        documents = [peer.make_doc(document) for document in _documents(unseen)]
+        documents = [peer.make_doc(document) for document in documents_of(unseen)]
         seconds = (
             _seconds(peer.infer, documents, workers=1),
             _seconds(review_table, posterior, unseen, "theta"),

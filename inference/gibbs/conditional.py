@@ -30,8 +30,8 @@ _ONE = _BIAS << _MANTISSA_BITS
 @inlined
 def conditional(plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, old: int) -> Lanes:
     """Each cell's weight, for a unit that now lies in `old`."""
-    weights = first_terms(plan, priors, counts, unit, old, uint64(plan.singles))
-    return _times_bags(plan, priors, counts, unit, old, weights) if len(plan.offsets) else weights
+    weights = first_terms(plan, priors, counts, unit, old, uint64(len(plan.singles)))
+    return _times_bags(plan, priors, counts, unit, old, weights) if len(plan.bags) else weights
 
 
 @inlined
@@ -40,7 +40,7 @@ def first_terms(plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, o
     one = uint64(1)
     weights = one_term(plan, priors, counts, unit, old, uint64(0))
     term = one
-    while term < uint64(plan.roots):
+    while term < uint64(len(plan.roots)):
         weights = weights * one_term(plan, priors, counts, unit, old, term)
         term += one
     while term < stop:
@@ -86,8 +86,8 @@ def _times_bags(
     """
     one = uint64(1)
     exponents = spread(int32(0), plan.width)
-    for bag in range(uint64(len(plan.offsets))):
-        term = uint64(plan.singles) + bag + bag
+    for bag in range(uint64(len(plan.bags))):
+        term = uint64(len(plan.singles)) + bag + bag
         mine = sharing(plan, term, old)
         below = _others(plan, priors, counts, plan.lines[unit, term + one], mine, plan.lines[unit, term])
         ahead = float32(0)

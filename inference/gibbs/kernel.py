@@ -54,7 +54,7 @@ def sweep(
     heat: float,
 ) -> None:
     """Redraw a range of units once for each random key. `heat` above 1 flattens the conditionals."""
-    in_batches = len(plan.clashes) > 0 and heat == 1
+    in_batches = len(plan.bags) == 0 and len(plan.clashes) > 0 and heat == 1
     for key in keys:
         first, last = uint64(units[0]), uint64(units[1])
         while first < last:
@@ -119,7 +119,7 @@ def _propose(
 
     Each loop is short and has no branch to mispredict, so its rounds overlap.
     """
-    slots, entry = range(uint64(BATCH)), uint64(plan.singles - 2)
+    slots, entry = range(uint64(BATCH)), uint64(len(plan.singles) - 2)
     slack = int32(0)
     for slot in slots:
         slack += plan.unit_weights[first + slot]
@@ -157,7 +157,7 @@ def _accepted(
     plan: Plan, priors: np.ndarray, counts: np.ndarray, scratch: Scratch, unit: int, slot: int, old: int
 ) -> bool:
     """True with probability floor / total, which turns the proposal into the true conditional."""
-    term, new = uint64(plan.singles - 1), scratch.proposals[slot]
+    term, new = uint64(len(plan.singles) - 1), scratch.proposals[slot]
     line = plan.lines[unit, term]
     own = plan.unit_weights[unit] * (plan.classes[term, new] == plan.classes[term, old])
     true_total = float32(int32(counts[line, new] - own)) + priors[plan.prior_of[line], new]
@@ -180,10 +180,10 @@ def _uniforms(key: int, unit: int) -> tuple[float, float]:
 def _move(plan: Plan, counts: np.ndarray, unit: int, old: int, new: int, leaves: int) -> None:
     """Add a unit to the cell `new` and, if `leaves` is 1, take it from `old`."""
     one, own = uint64(1), plan.unit_weights[unit]
-    for term in range(uint64(plan.singles)):
+    for term in range(uint64(len(plan.singles))):
         _shift(plan, counts, term, plan.lines[unit, term], old, new, own * leaves, own)
-    for bag in range(uint64(len(plan.offsets))):
-        term = uint64(plan.singles) + bag + bag
+    for bag in range(uint64(len(plan.bags))):
+        term = uint64(len(plan.singles)) + bag + bag
         weight = int32(plan.lines[unit, term])
         _shift(plan, counts, term, plan.lines[unit, term + one], old, new, weight * leaves, weight)
         for entry in range(plan.offsets[bag, unit], plan.offsets[bag, unit + one]):

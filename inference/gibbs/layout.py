@@ -15,11 +15,15 @@ class Plan(NamedTuple):
     Every count lies in one matrix, a line a row. A factor has *entry* lines, the numerator of its
     conditional, and *total* lines, the denominator. A *term* is one such kind of line.
 
+    The first four fields are numbers, given as the lengths of tuples. A tuple's length is part of its type,
+    so the kernel is compiled for each shape of model, with its loops unrolled.
+
     Attributes:
         width: One item for every 16 cells.
-        roots: The first terms: entries of factors whose total is the same in every cell, and so cancels.
-        singles: Where the pairs (entry, total) of the factors with one outcome a unit end. The remaining
-            pairs belong to bags.
+        roots: One for each of the first terms: entries of factors whose total is the same in every cell.
+        singles: One for each root, and for each term of the pairs (entry, total) that follow, which belong
+            to the other factors with one outcome a unit.
+        bags: One for each of the remaining pairs.
         lines: unit × term. In place of a bag's entry line stands the bag's total weight.
         classes: term × cell, equal where two cells share a count; -1 in the padding. A last row numbers the
             cells themselves.
@@ -34,8 +38,9 @@ class Plan(NamedTuple):
     """
 
     width: tuple[int, ...]
-    roots: int
-    singles: int
+    roots: tuple[int, ...]
+    singles: tuple[int, ...]
+    bags: tuple[int, ...]
     lines: np.ndarray
     classes: np.ndarray
     distinct: np.ndarray

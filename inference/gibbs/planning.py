@@ -61,8 +61,9 @@ def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
     class_matrix = padded(np.array([*classes, np.arange(wiring.cells)]), -1, np.int32)
     plan = Plan(
         width=(0,) * (class_matrix.shape[1] // LANES),
-        roots=sum(map(is_root, singles)),
-        singles=len(columns) - 2 * len(bags),
+        roots=(0,) * sum(map(is_root, singles)),
+        singles=(0,) * (len(columns) - 2 * len(bags)),
+        bags=(0,) * len(bags),
         lines=by_unit,
         classes=class_matrix,
         distinct=np.array([each.max() == wiring.cells - 1 for each in classes]),
