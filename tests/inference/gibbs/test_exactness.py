@@ -9,6 +9,7 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import softmax
+from scipy.stats import ttest_ind
 
 from topicmood import InputError
 from topicmood.inference import Gibbs, check_sampler, checking, fit
@@ -91,19 +92,32 @@ def test_batches_drawn_by_rejection_are_exact():
     assert goodness_of_fit(run_from(layout, np.zeros(8000, int), 1, 30), softmax(log_joint)) > ALARM
 
 
-def test_batches_are_exact_where_cells_share_counts():
+def moodless_words(corpus: Words, topics: int):
+    """Even the last total is shared: the words do not depend on the sentiment."""
+    pi = pyro.sample("pi", Table(0.4, corpus.size("review"), 2))
+    theta = pyro.sample("theta", Table(0.3, corpus.size("review"), 2, topics))
+    phi = pyro.sample("phi", Table(0.1, topics, corpus.size("term")))
+    with corpus.plate() as unit:
+        sentiment = pyro.sample("sentiment", Row(pi, unit["review"]))
+        topic = pyro.sample("topic", Row(theta, unit["review"], sentiment))
+        pyro.sample("term", Bag(phi, topic), obs=unit["term"])
+
+
+@pytest.mark.parametrize(
+    "model", [get_model("jst", alpha=0.3, beta=0.1, gamma=0.4), get_model(moodless_words)]
+)
+def test_batches_are_exact_where_cells_share_counts(model):
     # Four cells and eight units are too many states to list, so compare with the path for single units.
-    model = get_model("jst", alpha=0.3, beta=0.5, gamma=0.4)
-    corpus = blank_corpus("words", reviews=10, length=3, terms=40, lexicon=10)
+    corpus = blank_corpus("words", reviews=10, length=3, terms=40, lexicon=5)
     layout = lay_out(read_wiring(model, corpus, 2), corpus)
     assert 0 < layout.plan.clashes.sum() < 12
-    means, errors = [], []
-    for plan in (layout.plan, layout.plan._replace(clashes=np.empty(0, bool))):
-        chain = Chain(replace(layout, plan=plan), np.zeros(len(corpus), np.uint16), seed=len(means))
-        joints = [chain.sweep(number, times=20) or chain.log_joint() for number in range(1500)]
-        means.append(np.mean(joints))
-        errors.append(np.var(joints) / len(joints))
-    assert abs(means[0] - means[1]) < 4 * np.sqrt(sum(errors))
+    samples = [[], []]
+    for seed, plan in enumerate([layout.plan, layout.plan._replace(clashes=np.empty(0, bool))]):
+        chain = Chain(replace(layout, plan=plan), np.zeros(len(corpus), np.uint16), seed)
+        for number in range(1500):
+            chain.sweep(number, times=100)
+            samples[seed].append((chain.log_joint(), np.bincount(chain.cells, minlength=4).var()))
+    assert (ttest_ind(*samples).pvalue > ALARM).all()
 
 
 @pytest.mark.parametrize("topics", [17, 40])
