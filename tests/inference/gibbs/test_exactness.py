@@ -96,7 +96,7 @@ def moodless_words(corpus: Words, topics: int):
     """Even the last total is shared: the words do not depend on the sentiment."""
     pi = pyro.sample("pi", Table(0.4, corpus.size("review"), 2))
     theta = pyro.sample("theta", Table(0.3, corpus.size("review"), 2, topics))
-    phi = pyro.sample("phi", Table(0.1, topics, corpus.size("term")))
+    phi = pyro.sample("phi", Table(0.03, topics, corpus.size("term")))
     with corpus.plate() as unit:
         sentiment = pyro.sample("sentiment", Row(pi, unit["review"]))
         topic = pyro.sample("topic", Row(theta, unit["review"], sentiment))
@@ -104,13 +104,13 @@ def moodless_words(corpus: Words, topics: int):
 
 
 @pytest.mark.parametrize(
-    "model", [get_model("jst", alpha=0.3, beta=0.1, gamma=0.4), get_model(moodless_words)]
+    "model", [get_model("jst", alpha=0.3, beta=0.03, gamma=0.4), get_model(moodless_words)]
 )
 def test_batches_are_exact_where_cells_share_counts(model):
     # Four cells and eight units are too many states to list, so compare with the path for single units.
-    corpus = blank_corpus("words", reviews=10, length=3, terms=40, lexicon=5)
+    corpus = blank_corpus("words", reviews=8, length=2, terms=30, lexicon=5)
     layout = lay_out(read_wiring(model, corpus, 2), corpus)
-    assert 0 < layout.plan.clashes.sum() < 12
+    assert 0 < layout.plan.clashes.sum() < 4
     samples = [[], []]
     for seed, plan in enumerate([layout.plan, layout.plan._replace(clashes=np.empty(0, bool))]):
         chain = Chain(replace(layout, plan=plan), np.zeros(len(corpus), np.uint16), seed)
