@@ -5,6 +5,9 @@ from math import prod
 
 import numpy as np
 
+#: No engine refits a concentration below this.
+SMALLEST_REFITTED = 1e-4
+
 
 @dataclass(frozen=True)
 class Factor:
@@ -58,6 +61,12 @@ class Factor:
     @property
     def line_shape(self) -> tuple[int, ...]:
         return (*self.covariates.values(), self.symbols)
+
+    def pooled(self, prior: np.ndarray) -> np.ndarray:
+        """A prior as refitting shapes it: one for all values of the covariates, and free elsewhere."""
+        pooled = tuple(map(self.axes.index, self.covariates))
+        shape = [1 if axis in pooled else size for axis, size in enumerate(self.shape)]
+        return np.broadcast_to(prior.mean(pooled, keepdims=True), shape)
 
     def classes(self, *, of_rows: bool = False) -> np.ndarray:
         """A number for each cell, equal where cells share an entry of the table or, `of_rows`, a row."""

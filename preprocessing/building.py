@@ -1,6 +1,8 @@
 """From reviews to a corpus."""
 
-from collections.abc import Callable, Iterable, Sequence
+import gc
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from itertools import chain
 from typing import NamedTuple
@@ -73,6 +75,19 @@ def build_corpus(
     return _without_rare(_joined(unit, list(shards), covariates), min_count)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """A shard makes many tuples and no cycles, and each full collection would walk all of torch."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def cut_shard(job: tuple[Language, str], texts: pd.Series) -> Shard:
     language, unit = job
     cutter, kind = Cutter(language), UNITS[unit]

@@ -6,11 +6,10 @@ import numpy as np
 from scipy.special import digamma
 
 from topicmood.inference.gibbs.compiling import compiled
-from topicmood.inference.gibbs.layout import Layout, is_root, pooled_prior
-from topicmood.inference.wiring import Factor
+from topicmood.inference.gibbs.layout import Layout, is_root
+from topicmood.inference.wiring import SMALLEST_REFITTED, Factor
 
 _REFIT_STEPS = 20
-_SMALLEST_REFITTED = 1e-4
 
 
 def log_joint(layout: Layout, priors: np.ndarray, counts: np.ndarray) -> float:
@@ -57,7 +56,7 @@ def _log_rising(
 
 def refitted_prior(factor: Factor, counts: np.ndarray, prior: np.ndarray) -> np.ndarray:
     """Minka's fixed point for the concentrations, shared by all values of the factor's covariates."""
-    prior = pooled_prior(factor, prior)
+    prior = factor.pooled(prior)
     shape = prior.shape
     position = np.broadcast_to(np.arange(prior.size).reshape(shape), counts.shape)
     totals = counts.sum(-1)
@@ -73,7 +72,7 @@ def refitted_prior(factor: Factor, counts: np.ndarray, prior: np.ndarray) -> np.
         )
         below = below.reshape(*shape[:-1], 1)
         ratio = np.divide(above.reshape(shape), below, out=np.ones(shape), where=below > 0)
-        prior = np.maximum(prior * ratio, _SMALLEST_REFITTED) * (prior > 0)
+        prior = np.maximum(prior * ratio, SMALLEST_REFITTED) * (prior > 0)
     return prior
 
 

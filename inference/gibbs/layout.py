@@ -119,10 +119,3 @@ def prior_lines(factor: Factor, prior: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """The priors of the entry lines and of the total lines."""
     totals = prior.sum(-1, keepdims=True) * (factor.shape[-1] / prior.shape[-1])
     return factor.to_lines(prior), factor.to_lines(totals)
-
-
-def pooled_prior(factor: Factor, prior: np.ndarray) -> np.ndarray:
-    """A prior in the shape that refitting gives it: one for all values of the covariates, free elsewhere."""
-    pooled = tuple(map(factor.axes.index, factor.covariates))
-    shape = [1 if axis in pooled else size for axis, size in enumerate(factor.shape)]
-    return np.broadcast_to(prior.mean(pooled, keepdims=True), shape)

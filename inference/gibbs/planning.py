@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from topicmood.inference.gibbs.lanes import LANES
-from topicmood.inference.gibbs.layout import Layout, Place, Plan, is_root, padded, pooled_prior, prior_lines
+from topicmood.inference.gibbs.layout import Layout, Place, Plan, is_root, padded, prior_lines
 from topicmood.inference.gibbs.visiting import clashing, interleaved
 from topicmood.inference.wiring import Factor, Wiring
 from topicmood.preprocessing.corpus import Bags, Corpus
@@ -88,7 +88,7 @@ class _Lines:
         for factor in sorted(wiring.factors, key=lambda factor: factor.local):
             assert factor.prior is not None
             entries, totals = prior_lines(
-                factor, pooled_prior(factor, factor.prior) if factor.refit_every else factor.prior
+                factor(factor, factor.prior) if factor.refit_every else factor.prior
             )
             total_shape = (*factor.line_shape[:-1], 0 if is_root(factor) else 1)
             # The padding gets a weight of 0 / 1.

@@ -25,11 +25,9 @@ from topicmood.inference.batches import (
     shared_evidence,
     summed,
 )
-from topicmood.inference.gibbs.layout import pooled_prior
 from topicmood.inference.svi.minibatches import Minibatch
-from topicmood.inference.wiring import Factor, Wiring
+from topicmood.inference.wiring import SMALLEST_REFITTED, Factor, Wiring
 
-_SMALLEST_REFITTED = 1e-4
 _HIDDEN_ONE_IN = 4
 _PULL_TO_EVEN = 0.05
 _SMOOTHING = 0.1
@@ -129,7 +127,7 @@ class Tables:
 
     def _prior(self, factor: Factor) -> Tensor:
         assert factor.prior is not None
-        lines = as_lines(factor, pooled_prior(factor, factor.prior) if factor.refit_every else factor.prior)
+        lines = as_lines(factor(factor, factor.prior) if factor.refit_every else factor.prior)
         outer = lines.shape[: len(factor.line_shape)]
         if factor.local and prod(outer) > 1:
             outer = torch.Size(factor.line_shape)
@@ -194,7 +192,7 @@ class Tables:
                     else _shared_slopes(factor, self.priors[factor.table], masses[factor.table])
                 )
                 prior = self.priors[factor.table]
-                moved = (prior * (up + IMPOSSIBLE) / (down + IMPOSSIBLE)).clamp_(min=_SMALLEST_REFITTED)
+                moved = (prior * (up + IMPOSSIBLE) / (down + IMPOSSIBLE)).clamp_(min=SMALLEST_REFITTED)
                 # Or a rare outcome's prior would shrink until no review could take it up.
                 moved.lerp_(_row_totals(factor, moved) / factor.shape[-1], _PULL_TO_EVEN)
                 prior.lerp_(moved * (prior > 0), rate)
