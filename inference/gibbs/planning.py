@@ -88,7 +88,7 @@ class _Lines:
         for factor in sorted(wiring.factors, key=lambda factor: factor.local):
             assert factor.prior is not None
             entries, totals = prior_lines(
-                factor(factor, factor.prior) if factor.refit_every else factor.prior
+                factor, factor.pooled(factor.prior) if factor.refit_every else factor.prior
             )
             total_shape = (*factor.line_shape[:-1], 0 if is_root(factor) else 1)
             # The padding gets a weight of 0 / 1.

@@ -127,7 +127,7 @@ class Tables:
 
     def _prior(self, factor: Factor) -> Tensor:
         assert factor.prior is not None
-        lines = as_lines(factor(factor, factor.prior) if factor.refit_every else factor.prior)
+        lines = as_lines(factor, factor.pooled(factor.prior) if factor.refit_every else factor.prior)
         outer = lines.shape[: len(factor.line_shape)]
         if factor.local and prod(outer) > 1:
             outer = torch.Size(factor.line_shape)
