@@ -17,10 +17,12 @@ from topicmood.inference.gibbs.lanes import (
     to_bits,
     to_float,
     to_int,
+    total,
     where,
 )
 from topicmood.inference.gibbs.layout import Plan
 
+_FEW_SYMBOLS, _SAFE_TOTAL = 6, 1e-25
 _MANTISSA_BITS = 23
 _MANTISSA = (1 << _MANTISSA_BITS) - 1
 _BIAS = 127
@@ -31,7 +33,17 @@ _ONE = _BIAS << _MANTISSA_BITS
 def conditional(plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, old: int) -> Lanes:
     """Each cell's weight, for a unit that now lies in `old`."""
     weights = first_terms(plan, priors, counts, unit, old, uint64(len(plan.singles)))
-    return _times_bags(plan, priors, counts, unit, old, weights) if len(plan.bags) else weights
+    if not len(plan.bags):
+        return weights
+    symbols = 0
+    for bag in range(len(plan.bags)):
+        symbols += plan.lines[unit, len(plan.singles) + 2 * bag]
+    if symbols <= _FEW_SYMBOLS:
+        # Each symbol only lowers a weight, so whatever underflowed is nothing beside a total this large.
+        product = _times_bags(plan, priors, counts, unit, old, weights, False)
+        if total(product) > _SAFE_TOTAL:
+            return product
+    return _times_bags(plan, priors, counts, unit, old, weights, True)
 
 
 @inlined
@@ -78,11 +90,11 @@ def _others(plan: Plan, priors: np.ndarray, counts: np.ndarray, line: int, mine:
 
 @inlined
 def _times_bags(
-    plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, old: int, weights: Lanes
+    plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, old: int, weights: Lanes, long: bool
 ) -> Lanes:
     """Each symbol sees those before it, which gives the rising factorials.
 
-    A long bag underflows any float, so every cell keeps its binary exponent apart.
+    A long bag underflows any float, so with `long` every cell keeps its binary exponent apart.
     """
     one = uint64(1)
     exponents = spread(int32(0), plan.width)
@@ -98,9 +110,12 @@ def _times_bags(
             for _ in range(repeats):
                 weights = weights * (above / (below + ahead))
                 above, ahead = above + step, ahead + float32(step)
-                bits = to_bits(weights)
-                exponents = exponents + (bits >> _MANTISSA_BITS)
-                weights = where(bits > 0, from_bits((bits & _MANTISSA) | _ONE), 0)
+                if long:
+                    bits = to_bits(weights)
+                    exponents = exponents + (bits >> _MANTISSA_BITS)
+                    weights = where(bits > 0, from_bits((bits & _MANTISSA) | _ONE), 0)
+    if not long:
+        return weights
     exponents = where(weights > 0, exponents, 0)
     exponents = exponents - (largest(exponents) - _BIAS)
     return weights * from_bits(where(exponents > _BIAS // 2, exponents, 0) << _MANTISSA_BITS)

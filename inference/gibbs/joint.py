@@ -1,8 +1,9 @@
 """The collapsed log joint, and the priors that raise it."""
 
-from math import lgamma
+from math import lgamma, prod
 
 import numpy as np
+import pandas as pd
 from scipy.special import digamma
 
 from topicmood.inference.gibbs.compiling import compiled
@@ -58,10 +59,8 @@ def refitted_prior(factor: Factor, counts: np.ndarray, prior: np.ndarray) -> np.
     """Minka's fixed point for the concentrations, shared by all values of the factor's covariates."""
     prior = factor.pooled(prior)
     shape = prior.shape
-    position = np.broadcast_to(np.arange(prior.size).reshape(shape), counts.shape)
-    totals = counts.sum(-1)
-    entries, entry_counts, entry_repeats = _distinct(position[counts > 0], counts[counts > 0])
-    rows, row_counts, row_repeats = _distinct(position[..., 0][totals > 0] // shape[-1], totals[totals > 0])
+    entries, entry_counts, entry_repeats = _distinct(counts, shape)
+    rows, row_counts, row_repeats = _distinct(counts @ np.ones(shape[-1], counts.dtype), shape[:-1])
     for _ in range(_REFIT_STEPS):
         of_entry, of_row = prior.ravel()[entries], prior.sum(-1).ravel()[rows]
         above = np.bincount(
@@ -76,8 +75,10 @@ def refitted_prior(factor: Factor, counts: np.ndarray, prior: np.ndarray) -> np.
     return prior
 
 
-def _distinct(positions: np.ndarray, counts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Short reviews repeat the same few counts, so each (position, count) is evaluated once."""
-    values, codes = np.unique(counts, return_inverse=True)
-    pairs, repeats = np.unique(positions * len(values) + codes, return_counts=True)
-    return pairs // max(len(values), 1), values[pairs % max(len(values), 1)], repeats
+def _distinct(counts: np.ndarray, shape: tuple[int, ...]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each pair of a position in `shape` and a count above 0, and its repeats. Short reviews give few."""
+    used = np.flatnonzero(counts > 0)
+    positions = np.broadcast_to(np.arange(prod(shape)).reshape(shape), counts.shape).flat[used]
+    codes, values = pd.factorize(counts.ravel()[used])
+    pair_codes, pairs = pd.factorize(positions * len(values) + codes)
+    return pairs // max(len(values), 1), values[pairs % max(len(values), 1)], np.bincount(pair_codes)

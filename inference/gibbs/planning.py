@@ -147,7 +147,8 @@ def _groups(factor: Factor, corpus: Corpus) -> np.ndarray:
 
 def _weights(factor: Factor, scale: int) -> np.ndarray:
     weights = np.ones(factor.symbols) if factor.weights is None else factor.weights
-    return np.round(weights * scale).astype(np.int32)
+    # Only a symbol that never occurs can weigh this much.
+    return np.round(np.minimum(weights * scale, _LARGEST_COUNT)).astype(np.int32)
 
 
 def _scale(wiring: Wiring, units: int, observed: dict[str, Bags]) -> int:

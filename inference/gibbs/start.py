@@ -1,5 +1,8 @@
 """Where a chain starts."""
 
+from functools import reduce
+from operator import iadd
+
 import numpy as np
 from scipy.sparse import csr_array
 
@@ -36,7 +39,7 @@ def starting_cells(wiring: Wiring, corpus: Corpus, random: np.random.Generator) 
 
     swayed = np.flatnonzero(sum(np.diff(present.indptr) for present, _ in preferences))
     for units in np.array_split(swayed, len(swayed) * wiring.cells // _ENTRIES_A_CHUNK + 1):
-        lift = np.sum([present[units] @ lines for present, lines in preferences], axis=0)
+        lift = reduce(iadd, (present[units] @ lines for present, lines in preferences))
         best = lift.max(1, keepdims=True, initial=-np.inf)
         if (impossible := units[best[:, 0] < _FORBIDDEN / 2]).size:
             row = corpus.reviews.index[corpus.units["review"].iloc[impossible[0]]]

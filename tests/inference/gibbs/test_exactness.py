@@ -136,9 +136,9 @@ def test_a_covariate_can_be_observed():
     assert check_sampler(switching, columns={"place": 2}, chains=3000).passed
 
 
-def bags_alone(corpus: Sentences, topics: int):
+def bags_alone(corpus: Sentences, topics: int, beta: float = 0.5):
     theta = pyro.sample("theta", Table(1.0, topics))
-    phi = pyro.sample("phi", Table(torch.tensor([0.5, 0.505])[:, None], topics, corpus.size("term")))
+    phi = pyro.sample("phi", Table(beta * torch.tensor([1, 1.01])[:, None], topics, corpus.size("term")))
     with corpus.plate() as unit:
         topic = pyro.sample("topic", Row(theta))
         pyro.sample("term", Bag(phi, topic), obs=unit["term"])
@@ -148,6 +148,14 @@ def test_empty_repeating_and_very_long_bags_are_exact():
     corpus = blank_corpus("sentences", reviews=1, length=4, terms=300)
     corpus = with_terms(corpus, [[], [1, 1, 1, 2], list(range(300)), [1, 2]])
     check = check_sampler(bags_alone, corpus, chains=4000)
+    assert check.passed, check
+    assert check.moved > 0.5
+
+
+def test_short_bags_that_underflow_are_exact():
+    corpus = blank_corpus("sentences", reviews=1, length=4, terms=24)
+    corpus = with_terms(corpus, np.arange(24).reshape(4, 6))
+    check = check_sampler(get_model(bags_alone, beta=1e-8), corpus, chains=2000)
     assert check.passed, check
     assert check.moved > 0.5
 
