@@ -27,7 +27,7 @@ _SECONDS_IDLE = 30
 # Each holds a dictionary of its own, a few hundred megabytes.
 _MOST_TEXT_PROCESSES = 6
 _ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
-_JOB = "job"
+_JOB, _HELPER = "job", "topicmood-helper"
 
 
 def run_tasks(
@@ -97,7 +97,7 @@ def _run_locally(job: Callable, cells: Sequence, record: Callable[[int, Any], No
     joblib.Parallel would leave this process idle for the seconds that those take, on every call.
     """
     waiting, share = deque(range(len(cells))), cores() // processes
-    over, pools = threading.Event(), []
+    over, pools, earlier_threads = threading.Event(), [], set(threading.enumerate())
     busy = {number: threading.Lock() for number in range(1, processes)}
 
     def drain(run: Callable[[Any], Any]) -> None:
@@ -130,7 +130,7 @@ def _run_locally(job: Callable, cells: Sequence, record: Callable[[int, Any], No
         with suppress(Exception):  # What cannot be pickled can still run here.
             packed = pack(job) if busy else b""
             for number in busy:
-                threading.Thread(target=help_out, args=(number, packed), daemon=True).start()
+                threading.Thread(target=help_out, args=(number, packed), name=_HELPER, daemon=True).start()
         with _as_in_a_worker(share):
             drain(job)
         for lock in busy.values():
@@ -141,6 +141,10 @@ def _run_locally(job: Callable, cells: Sequence, record: Callable[[int, Any], No
         over.set()
         for pool in pools:
             pool.shutdown(kill_workers=True)
+        # These free a pool's semaphores as they end. Cut off by Python's exit, they make loky warn of a leak.
+        for thread in set(threading.enumerate()) - earlier_threads:
+            if thread.name in (_HELPER, "QueueFeederThread"):
+                thread.join(timeout=1)
 
 
 @contextmanager

@@ -17,7 +17,7 @@ def python_blocks(page):
     return re.findall(r"^```python\n(.*?)^```", page.read_text(encoding="utf-8"), re.S | re.M)
 
 
-@pytest.mark.parametrize("page", filter(python_blocks, PAGES), ids=name)
+@pytest.mark.parametrize("page", list(filter(python_blocks, PAGES)), ids=name)
 def test_the_code_of_a_page_runs(page, sample, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     sample.to_csv("reviews.csv", index=False)
