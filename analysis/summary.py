@@ -31,7 +31,7 @@ def _topics(analysis: "Analysis") -> Iterator[str]:
         share = ""
         if has_sentiment:
             share = (
-                f"{percent(topic.positive_share):>8} {f'({percent(topic.low)} to {percent(topic.high)})':16}"
+                f"{percent(topic.positive_share):>8} {f'({percent(topic.low)} to {percent(topic.high)})':15} "
             )
         yield f"{topic.topic:5}  {topic.opinions:8,}  {share}{topic.label}: {topic.terms}"
     if topics["doubted"].any():

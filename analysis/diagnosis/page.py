@@ -85,7 +85,9 @@ class Diagnosis:
             if verdicts[name].notna().any()
         }
         table = pd.DataFrame({"verdict": verdicts["problem"].replace("", "reliable"), **figures})
-        return table.rename(columns={"units": self.model.posterior.wiring.unit}).assign(name=verdicts["name"])
+        # A mean over the draws, and so not the count of likeliest labels that topics.csv has.
+        size = f"expected_{self.model.posterior.wiring.unit}"
+        return table.rename(columns={"units": size}).assign(name=verdicts["name"])
 
     @property
     def _remarks(self) -> list[str]:
