@@ -23,7 +23,9 @@ class Evaluation:
     @classmethod
     def of(cls, truth: ArrayLike, predicted: ArrayLike) -> "Evaluation":
         labels = pd.Index(unique_labels(truth, predicted), name="label")
-        scores = precision_recall_fscore_support(truth, predicted, labels=labels, zero_division=0)
+        scores = precision_recall_fscore_support(
+            truth, predicted, labels=labels, average=None, zero_division=0
+        )
         classes = pd.DataFrame(
             dict(zip(("precision", "recall", "f1", "reviews"), scores, strict=True)), labels
         )

@@ -192,8 +192,9 @@ class StackedClassifier(ClassifierMixin, TextEstimator):
     ) -> None:
         rows, width = evidence.shape
         kernel = Nystroem(gamma=0.3 / width, n_components=min(300, rows), random_state=random.randint(2**31))
-        self.combiner_ = make_pipeline(StandardScaler(), kernel, LogisticRegression(C=5, max_iter=500))
-        self.combiner_.fit(evidence, codes)
+        self.combiner_ = make_pipeline(StandardScaler(), kernel, LogisticRegression(max_iter=500))
+        # The same as C=5, a parameter that scikit-learn 1.10 retires.
+        self.combiner_.fit(evidence, codes, logisticregression__sample_weight=np.full(len(codes), 5.0))
         self.sharpness_ = fit_sharpness(votes, codes)
         self.trust_ = rows / (rows + _HALF_TRUST * len(self.classes_))
         self.class_weights_ = tune_class_weights(self._combine(votes, evidence))
