@@ -105,7 +105,7 @@ class Batches:
 
     def __init__(self, wiring: Wiring, corpus: Corpus, labels: Mapping[str, pd.Index] | None = None) -> None:
         self.wiring = wiring
-        self.groups = {factor.table: _groups(factor, corpus, labels) for factor in wiring.factors}
+        self.groups = {factor.table: factor.groups(corpus, labels) for factor in wiring.factors}
         self.bags = {}
         for factor in wiring.factors:
             if factor.observed:
@@ -140,18 +140,6 @@ class Batches:
 
         weights = torch.from_numpy(self.weights[units]).to(device)
         return Batch(moved(lines), moved(offsets), moved(local_lines), weights)
-
-
-def _groups(factor: Factor, corpus: Corpus, labels: Mapping[str, pd.Index] | None) -> np.ndarray:
-    group = np.zeros(len(corpus), np.int32)
-    for name in factor.covariates:
-        codes, own = corpus.covariate(name)
-        size = len(own)
-        if labels is not None and name != "review":
-            size = len(labels[name]) + 1
-            codes = (labels[name].get_indexer(own) % size).astype(np.int32)[codes]
-        group = (group.astype(np.int64) if factor.local else group) * size + codes
-    return group
 
 
 def shared_evidence(wiring: Wiring, batch: Batch, log_lines: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:

@@ -1,9 +1,13 @@
 """The structure of a program, as plain data: which table each site reads, and by what."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import prod
 
 import numpy as np
+import pandas as pd
+
+from topicmood.preprocessing.corpus import Corpus
 
 #: No engine refits a concentration below this.
 SMALLEST_REFITTED = 1e-4
@@ -61,6 +65,18 @@ class Factor:
     @property
     def line_shape(self) -> tuple[int, ...]:
         return (*self.covariates.values(), self.symbols)
+
+    def groups(self, corpus: Corpus, labels: Mapping[str, pd.Index] | None = None) -> np.ndarray:
+        """Each unit's combination of the covariates. Under a fit's `labels`, unseen values come last."""
+        group = np.zeros(len(corpus), np.int32)
+        for name in self.covariates:
+            codes, own = corpus.covariate(name)
+            size = len(own)
+            if labels is not None and name != "review":
+                size = len(labels[name]) + 1
+                codes = (labels[name].get_indexer(own) % size).astype(np.int32)[codes]
+            group = (group.astype(np.int64) if self.local else group) * size + codes
+        return group
 
     def pooled(self, prior: np.ndarray) -> np.ndarray:
         """A prior as refitting shapes it: one for all values of the covariates, and free elsewhere."""

@@ -8,7 +8,6 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from topicmood.models.views import Opinions
-from topicmood.preprocessing.corpus import Bags
 from topicmood.preprocessing.errors import InputError
 
 Seeds = Mapping[str, Sequence[str]]
@@ -36,7 +35,7 @@ def term_prior(corpus: Opinions, topics: int, rent: float, lead: float, seeds: S
         raise InputError(
             f"There are seed words for {len(seeds)} topics; ask for at least that many --topics."
         )
-    terms, themes = (_matrix(corpus.corpus.bags[name]) for name in ("term", "theme"))
+    terms, themes = (corpus.corpus.bags[name].matrix(np.float32) for name in ("term", "theme"))
     seed_words = _seed_words(corpus, seeds)
     seeded = _seeded_opinions(terms, themes, seed_words)
     unseeded = ~seeded.any(1)
@@ -56,12 +55,6 @@ def term_prior(corpus: Opinions, topics: int, rent: float, lead: float, seeds: S
     own = np.pad(seed_words, ((0, room), (0, 0))) > 0
     prior[~own & own.any(0)] *= _ELSEWHERE
     return torch.tensor(prior, dtype=torch.get_default_dtype())
-
-
-def _matrix(bags: Bags) -> csr_array:
-    """Opinion × symbol counts."""
-    shape = len(bags.offsets) - 1, len(bags.vocabulary)
-    return csr_array((np.ones(len(bags.symbols), np.float32), bags.symbols, bags.offsets), shape, copy=True)
 
 
 def _seed_words(corpus: Opinions, seeds: Seeds) -> np.ndarray:

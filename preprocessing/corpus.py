@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 
 from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.periods import UNKNOWN
@@ -44,6 +45,11 @@ class Bags:
     @property
     def frequencies(self) -> np.ndarray:
         return np.bincount(self.symbols, minlength=len(self.vocabulary))
+
+    def matrix(self, dtype: type) -> csr_array:
+        """Unit × symbol counts, with an entry for each occurrence."""
+        shape = len(self.offsets) - 1, len(self.vocabulary)
+        return csr_array((np.ones(len(self.symbols), dtype), self.symbols, self.offsets), shape, copy=True)
 
     def take(self, units: np.ndarray) -> "Bags":
         """The bags of these units, in this order."""

@@ -1,7 +1,6 @@
 """Flattening a wiring and a corpus into a layout."""
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from topicmood.inference.gibbs.lanes import LANES
 from topicmood.inference.gibbs.layout import Layout, Place, Plan, is_root, padded, prior_lines
@@ -32,11 +31,12 @@ def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
 
     columns, classes, offsets, contents = [], [], [], [np.empty((0, 2), np.uint32)]
     for position, factor in enumerate([*singles, *bags]):
-        place, group = lines.places[factor.table], _groups(factor, corpus)
+        place, group = lines.places[factor.table], factor.groups(corpus)
         copy = 0 if factor.local else shift
         entry = place.entries.start + copy + group * factor.symbols
         if position >= len(singles):
-            repeats = _repeats(observed[factor.table])
+            repeats = observed[factor.table].matrix(np.int32)
+            repeats.sum_duplicates()
             offsets.append(repeats.indptr.astype(np.int64) + sum(map(len, contents)))
             contents.append(np.empty((repeats.nnz, 2), np.uint32))
             contents[-1][:, 0] = np.repeat(entry, np.diff(repeats.indptr)) + repeats.indices
@@ -127,22 +127,6 @@ def _is_bag(wiring: Wiring, factor: Factor, observed: dict[str, Bags]) -> bool:
     """Whether it needs more than one line a unit, or a weight of its own."""
     weighs_alone = factor.weights is not None and factor is not wiring.unit_weights
     return weighs_alone or bool((observed[factor.table].lengths != 1).any())
-
-
-def _repeats(bags: Bags) -> csr_array:
-    """unit × symbol."""
-    shape = (len(bags.offsets) - 1, len(bags.vocabulary))
-    repeats = csr_array((np.ones(len(bags.symbols), np.int32), bags.symbols, bags.offsets), shape, copy=True)
-    repeats.sum_duplicates()
-    return repeats
-
-
-def _groups(factor: Factor, corpus: Corpus) -> np.ndarray:
-    """Each unit's combination of the factor's covariates."""
-    group = np.zeros(len(corpus), np.int32)
-    for name, size in factor.covariates.items():
-        group = group * size + corpus.covariate(name).codes
-    return group
 
 
 def _weights(factor: Factor, scale: int) -> np.ndarray:
