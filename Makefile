@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-FOLDERS := preprocessing models inference classifiers analysis cli
+FOLDERS := support preprocessing models inference classifiers analysis cli
 
 .PHONY: install demo lint test gpu
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.reviews import Reviews
+from topicmood.preprocessing.reading.reviews import Reviews
 
 _CANDIDATE_QUOTES = 200
 # In bytes of UTF-8, which measure what a text says about alike in Chinese, Thai and English.

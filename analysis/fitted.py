@@ -14,21 +14,21 @@ import pandas as pd
 from topicmood.analysis.prediction import TABLES, Prediction
 from topicmood.inference import Posterior
 from topicmood.inference.diagnostics import topic_verdicts
-from topicmood.inference.parallel import text_runner
-from topicmood.inference.storage import (
+from topicmood.inference.results.storage import (
     frame_from_plain,
     frame_to_plain,
     posterior_from_plain,
     posterior_to_plain,
 )
-from topicmood.preprocessing.archive import Plain, damaged, read_archive, write_archive
-from topicmood.preprocessing.building import build_corpus
-from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.languages import LANGUAGES, language_class
 from topicmood.preprocessing.lexicon import Lexicon
-from topicmood.preprocessing.output import check_destination
 from topicmood.preprocessing.reading import Source, read_reviews
+from topicmood.support.archive import Plain, damaged, read_archive, write_archive
+from topicmood.support.errors import InputError
+from topicmood.support.output import check_destination
+from topicmood.support.tasks import text_runner
 
 MODEL_FILE = "model.zip"
 FORMAT, FORMAT_VERSION = "topicmood model", 1

@@ -15,17 +15,17 @@ from topicmood.inference import Gibbs, fit, label_passages
 from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
 from topicmood.inference.fitting import Engine, check_corpus, check_engine, check_numbers
-from topicmood.inference.parallel import text_runner
-from topicmood.inference.probing import read_wiring
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import Model, Program, get_model
-from topicmood.preprocessing.building import build_corpus
-from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.corpus.building import build_corpus
+from topicmood.preprocessing.corpus.periods import suitable_period
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.loading import WordList, language_for, usable_reviews, word_list
-from topicmood.preprocessing.output import check_destination
-from topicmood.preprocessing.periods import suitable_period
 from topicmood.preprocessing.reading import Source
+from topicmood.support.errors import InputError
+from topicmood.support.output import check_destination
+from topicmood.support.tasks import text_runner
 
 
 def analyze(

@@ -8,8 +8,8 @@ import pandas as pd
 from topicmood.analysis.rows import opinion_rows, skipped_rows
 from topicmood.inference import Posterior, label_passages
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.output import replacing_files, write_csv
-from topicmood.preprocessing.reviews import Reviews
+from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.support.output import replacing_files, write_csv
 
 TABLES = ("opinions.csv", "skipped.csv")
 UNSEEN = "no word that the model knows"
@@ -36,7 +36,7 @@ class Prediction:
                 reviews.without(corpus.reviews.index.difference(known.reviews.index), UNSEEN),
                 known,
             )
-        opinions = opinion_rows(label_passages(posterior, corpus))
+        opinions = opinion_rows(reviews, label_passages(posterior, corpus))
         return cls(opinions, skipped_rows(reviews, corpus.reviews.index), reviews.notes)
 
     def summary(self) -> str:

@@ -21,9 +21,9 @@ from topicmood.analysis.rows import opinion_rows, skipped_rows
 from topicmood.analysis.shares import Shares
 from topicmood.analysis.summary import summary
 from topicmood.preprocessing.corpus import Corpus, categories_of
-from topicmood.preprocessing.output import replacing_files, write_csv
-from topicmood.preprocessing.periods import UNKNOWN
-from topicmood.preprocessing.reviews import Reviews
+from topicmood.preprocessing.corpus.periods import UNKNOWN
+from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.support.output import replacing_files, write_csv
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
@@ -60,7 +60,7 @@ class Analysis:
     @cached_property
     def opinions(self) -> pd.DataFrame:
         """Every opinion, with its place in the input, its topic and its sentiment."""
-        return opinion_rows(self.passages)
+        return opinion_rows(self.reviews, self.passages)
 
     @cached_property
     def topics(self) -> pd.DataFrame:

@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from topicmood.preprocessing.reviews import Reviews
+from topicmood.preprocessing.reading.reviews import Reviews
 
 OPINION_COLUMNS = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment", "probability"]
 NO_OPINION = "no opinion found"
 
 
-def opinion_rows(passages: pd.DataFrame) -> pd.DataFrame:
+def opinion_rows(reviews: Reviews, passages: pd.DataFrame) -> pd.DataFrame:
     """Passages as `label_passages` labels them. A model without sentiment leaves those columns empty."""
     return passages.reindex(columns=OPINION_COLUMNS)
 

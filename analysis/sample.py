@@ -9,7 +9,7 @@ import pandas as pd
 
 from topicmood.analysis.pipeline import analyze
 from topicmood.analysis.result import Analysis
-from topicmood.preprocessing.output import replacing, write_csv
+from topicmood.support.output import replacing, write_csv
 
 
 class Subject(NamedTuple):

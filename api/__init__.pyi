@@ -30,7 +30,7 @@ from .inference import PyroSVI as PyroSVI
 from .inference import fit as fit
 from .inference.choosing import choose_topics as choose_topics
 from .inference.grid import run_grid as run_grid
-from .inference.parallel import run_tasks as run_tasks
-from .inference.parallel import use_cluster as use_cluster
-from .preprocessing.errors import InputError as InputError
 from .preprocessing.loading import load_corpus as load_corpus
+from .support.errors import InputError as InputError
+from .support.tasks import run_tasks as run_tasks
+from .support.tasks import use_cluster as use_cluster

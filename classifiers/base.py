@@ -14,11 +14,11 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from topicmood.preprocessing.cleaning import blank_noise
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language, Token
 from topicmood.preprocessing.languages import language_class, recognise
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.reading.cleaning import blank_noise
+from topicmood.support.errors import InputError
 
 Texts: TypeAlias = Sequence[str] | np.ndarray | pd.Series | pd.DataFrame
 Seed = int | np.random.RandomState | None

@@ -13,9 +13,9 @@ from sklearn.preprocessing import normalize
 
 from topicmood.classifiers.base import TextEstimator, Texts, as_texts, tokens_of
 from topicmood.classifiers.ngrams import NGrams
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language, Tag
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.support.errors import InputError
 
 SETS = ("TUW", "TBW", "TUP", "TBP", "TL")
 #: The combinations that the paper compares.

@@ -15,8 +15,8 @@ from topicmood.classifiers.base import Seed, TextEstimator, Texts, as_texts, enc
 from topicmood.classifiers.branch import CLASSIFIERS, Branch
 from topicmood.classifiers.feature_sets import FEATURE_SETS, SETS, FeatureSets, split_sets
 from topicmood.classifiers.label_tree import Tree, routes_to
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.support.errors import InputError
 
 Choice = str | Mapping[str, str] | None
 

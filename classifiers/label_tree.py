@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 Tree = Mapping[str, Sequence[str]]
 #: The nodes from the root to a label.

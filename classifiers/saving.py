@@ -17,9 +17,9 @@ from topicmood.classifiers.sentiment_words import SentimentWords
 from topicmood.classifiers.svm import KernelSVM
 from topicmood.classifiers.wlda import WLDA
 from topicmood.classifiers.wlda_svm import WLDASVM
-from topicmood.preprocessing.archive import damaged, read_archive, write_archive
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.support.archive import damaged, read_archive, write_archive
+from topicmood.support.errors import InputError
 
 KIND = "topicmood classifier"
 #: A file names the classes below and their attributes. To rename one, raise this and convert older files.

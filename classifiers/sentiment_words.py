@@ -12,10 +12,10 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
 from topicmood.classifiers.base import TextEstimator, Texts, as_texts, load_language, tokens_of
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
 from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.support.errors import InputError
 
 # Model-written. The paper gives neither its degree words nor their weights.
 _DEGREES = {

@@ -12,7 +12,7 @@ from sklearn.utils import Tags, check_random_state, gen_batches
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from topicmood.classifiers.base import Seed, class_margins, encode_labels, one_against_rest, stratified_order
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 KERNELS = ("rbf", "linear", "poly", "sigmoid")
 #: The most rows in one exact SVM, whose kernel matrix then takes 200 MB.

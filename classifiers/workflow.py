@@ -18,12 +18,12 @@ from topicmood.classifiers.hierarchy import HierarchicalClassifier
 from topicmood.classifiers.saving import load_classifier, save_classifier
 from topicmood.classifiers.stack import StackedClassifier
 from topicmood.classifiers.wlda_svm import WLDASVM
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.loading import WordList, language_for
-from topicmood.preprocessing.output import check_destination, replacing, write_csv
 from topicmood.preprocessing.reading import Source, read_labelled, read_reviews
-from topicmood.preprocessing.reviews import Reviews
+from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.support.errors import InputError
+from topicmood.support.output import check_destination, replacing, write_csv
 
 METHODS = {"default": StackedClassifier, "wlda-svm": WLDASVM, "hierarchy": HierarchicalClassifier}
 MOST_LABELS = 100
@@ -181,7 +181,7 @@ def _tell(reviews: Reviews, notes: Listener) -> None:
 
 
 def _cluster(scheduler: str | None) -> AbstractContextManager:
-    from topicmood.inference.parallel import use_cluster  # It loads torch.
+    from topicmood.support.tasks import use_cluster  # It loads torch.
 
     return use_cluster(scheduler)
 

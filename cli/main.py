@@ -8,7 +8,7 @@ from topicmood.cli.analyze import analyze, demo
 from topicmood.cli.classify import classify
 from topicmood.cli.diagnose import diagnose
 from topicmood.cli.predict import predict
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 
 class _Commands(click.Group):

@@ -13,7 +13,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
 import topicmood
-from topicmood.inference.parallel import run_tasks
+from topicmood.support.tasks import run_tasks
 
 SETS = ("polarity/hotel", "polarity/electronics", "polarity/takeaway", "thai/wisesight")
 METHODS = ("default", "wlda-svm", "hierarchy", "tf-idf")

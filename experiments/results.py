@@ -11,7 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from topicmood import InputError
-from topicmood.preprocessing.output import write_csv
+from topicmood.support.output import write_csv
 
 _OPTIONS = (
     click.argument("data", required=False, type=click.Path(exists=True, path_type=Path)),

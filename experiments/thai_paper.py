@@ -10,7 +10,7 @@ from results import experiment, write_results
 from sklearn.model_selection import train_test_split
 
 import topicmood
-from topicmood.inference.parallel import run_tasks
+from topicmood.support.tasks import run_tasks
 
 CLASSIFIERS = ("tree", "bayes", "svm")
 FEATURES = ("TUW", "TUW+TL", "TUW+TL+TUP", "TBW", "TBW+TL", "TBW+TL+TBP")

@@ -15,7 +15,7 @@ from topicmood.analysis.report.style import FONT
 from topicmood.analysis.report.word_charts import network
 from topicmood.analysis.report.wording import Wording
 from topicmood.models import get_model
-from topicmood.preprocessing.units import PAIR_MARK
+from topicmood.preprocessing.corpus.units import PAIR_MARK
 
 UNITS = {model: get_model(model).unit for model in ("tsem", "tsem-plus")}
 #: The paper's two topics: a sentiment, and what the aspects in its Table 4 look like in Chinese.

@@ -14,7 +14,7 @@ from results import experiment, write_results
 from topicmood import Gibbs, Posterior, fit, load_corpus, run_tasks, sample_reviews
 from topicmood.inference import label_passages
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.units import PAIR_MARK
+from topicmood.preprocessing.corpus.units import PAIR_MARK
 
 #: The number of topics that the paper arrives at.
 TOPICS = 19

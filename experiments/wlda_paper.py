@@ -16,7 +16,7 @@ from sklearn.pipeline import make_pipeline
 
 import topicmood
 from topicmood.inference.measures import mean_similarity
-from topicmood.inference.parallel import run_tasks
+from topicmood.support.tasks import run_tasks
 
 TOPICS = (10, 20, 40, 80)
 KERNELS = ("rbf", "linear", "poly", "sigmoid")

@@ -1,12 +1,13 @@
 """Engines that fit any program of the family, and what they return."""
 
-from topicmood.inference.checking import SamplerCheck, check_sampler
+from topicmood.inference.diagnostics.sampler_check import SamplerCheck, check_sampler
+from topicmood.inference.engines.gibbs import Gibbs
+from topicmood.inference.engines.pyro_svi import PyroSVI
+from topicmood.inference.engines.svi import SVI
 from topicmood.inference.fitting import fit
-from topicmood.inference.gibbs import Gibbs
-from topicmood.inference.posterior import Posterior
-from topicmood.inference.probing import FamilyError
-from topicmood.inference.scoring import held_out_perplexity, label_passages, review_table
-from topicmood.inference.svi import SVI, PyroSVI
+from topicmood.inference.results.posterior import Posterior
+from topicmood.inference.results.scoring import held_out_perplexity, label_passages, review_table
+from topicmood.inference.structure.probing import FamilyError
 
 __all__ = [
     "SVI",

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 
 from topicmood.inference.diagnostics.overlap import SAME_TOPIC, agreement, has_twin
+from topicmood.inference.engines.gibbs import Gibbs
 from topicmood.inference.fitting import Engine, check_corpus, fit
-from topicmood.inference.gibbs import Gibbs
-from topicmood.inference.probing import read_wiring
-from topicmood.inference.progress import progress_bar
-from topicmood.inference.scoring import held_out_scores
+from topicmood.inference.results.scoring import held_out_scores
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.corpus import Bags, Corpus
+from topicmood.support.progress import progress_bar
 
 #: Tried in order while the score improves, and then the gaps beside the best.
 LADDER = (1, 3, 6, 8, 11, 14, 18, 23, 30)

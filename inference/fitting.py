@@ -6,16 +6,17 @@ from math import prod
 from numbers import Integral
 from pathlib import Path
 
-from topicmood.inference.gibbs import Gibbs
-from topicmood.inference.posterior import Posterior
-from topicmood.inference.probing import read_wiring
-from topicmood.inference.runs import Request, assemble
-from topicmood.inference.svi import SVI, PyroSVI
-from topicmood.inference.svi.devices import check_device
-from topicmood.inference.wiring import Wiring
+from topicmood.inference.engines.devices import check_device
+from topicmood.inference.engines.gibbs import Gibbs
+from topicmood.inference.engines.pyro_svi import PyroSVI
+from topicmood.inference.engines.svi import SVI
+from topicmood.inference.results.assembling import Request, assemble
+from topicmood.inference.results.posterior import Posterior
+from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 Engine = Gibbs | SVI | PyroSVI
 

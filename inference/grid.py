@@ -16,17 +16,17 @@ import numpy as np
 import pandas as pd
 
 from topicmood.inference.fitting import Engine, fit
-from topicmood.inference.packing import digest
-from topicmood.inference.parallel import run_tasks
-from topicmood.inference.posterior import Posterior
-from topicmood.inference.probing import read_wiring
-from topicmood.inference.scoring import held_out_perplexity
+from topicmood.inference.results.posterior import Posterior
+from topicmood.inference.results.scoring import held_out_perplexity
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.loading import load_corpus
-from topicmood.preprocessing.output import replacing
 from topicmood.preprocessing.reading import Source
+from topicmood.support.errors import InputError
+from topicmood.support.output import replacing
+from topicmood.support.tasks import run_tasks
+from topicmood.support.user_code import digest
 
 #: Given a fit and the corpus that it was fitted to, a number, or several by name.
 Measure = Callable[[Posterior, Corpus], float | Mapping[str, float]]

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.sparse import csr_array
 from scipy.special import xlogy
 
-from topicmood.inference.posterior import Posterior
-from topicmood.inference.wiring import Factor
+from topicmood.inference.results.posterior import Posterior
+from topicmood.inference.structure.wiring import Factor
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 _UNITS_A_CHUNK = 1_000_000
 

@@ -15,7 +15,7 @@ from topicmood.models.lda import lda, wlda
 from topicmood.models.tsem import tsem, tsem_n
 from topicmood.models.tsem_plus import tsem_plus
 from topicmood.models.views import View
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 Program = Callable[..., None]
 

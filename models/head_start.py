@@ -8,7 +8,7 @@ from scipy.sparse import csr_array
 from torch import Tensor
 
 from topicmood.models.views import Opinions
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 Seeds = Mapping[str, Sequence[str]]
 

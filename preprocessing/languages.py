@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from topicmood.preprocessing.english.words import is_foreign, looks_english
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.language import Language
+from topicmood.support.errors import InputError
 
 #: Each is a module of this package that exports a class of the same name, capitalised.
 LANGUAGES = ("chinese", "thai", "english", "tokenised")

@@ -4,14 +4,14 @@ import os
 from collections.abc import Iterable
 from typing import Any
 
-from topicmood.preprocessing.building import build_corpus
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.languages import language_class, recognise
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.reading import Source, read_reviews, read_words, without_spam
-from topicmood.preprocessing.reviews import Reviews
+from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.support.errors import InputError
 
 #: The path of a file of words, or the words themselves.
 WordList = str | os.PathLike[str] | Iterable[str]

@@ -6,9 +6,9 @@ from itertools import chain
 import numpy as np
 import pandas as pd
 
-from topicmood.preprocessing.building import POLARITIES, RATINGS
 from topicmood.preprocessing.corpus import Bags, Corpus
-from topicmood.preprocessing.units import UNITS
+from topicmood.preprocessing.corpus.building import POLARITIES, RATINGS
+from topicmood.preprocessing.corpus.units import UNITS
 
 
 def corpus_of_words(documents: Sequence[Sequence[str]]) -> Corpus:

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.extraction import Piece, RuleLanguage
 from topicmood.preprocessing.grammar import Grammar
 from topicmood.preprocessing.judging import Cue
 from topicmood.preprocessing.language import Opinion, Tag, Token
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.support.errors import InputError
 
 _STOPS = r".!?;…。！？；।؟"
 _PAUSES = r",:，、：،()（）\"“”«»„¡¿"

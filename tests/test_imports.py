@@ -9,11 +9,12 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 MAY_IMPORT = {
-    "preprocessing": [],
-    "models": ["preprocessing"],
-    "inference": ["preprocessing", "models"],
-    "classifiers": ["preprocessing", "models", "inference"],
-    "analysis": ["preprocessing", "models", "inference"],
+    "support": [],
+    "preprocessing": ["support"],
+    "models": ["support", "preprocessing"],
+    "inference": ["support", "preprocessing", "models"],
+    "classifiers": ["support", "preprocessing", "models", "inference"],
+    "analysis": ["support", "preprocessing", "models", "inference"],
 }
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 import pytest
 
 ROOT = Path(__file__).parents[1]
-FOLDERS = ("preprocessing", "models", "inference", "classifiers", "analysis", "cli")
+FOLDERS = ("support", "preprocessing", "models", "inference", "classifiers", "analysis", "cli")
 
 
 def run(*command, **options):

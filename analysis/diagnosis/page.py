@@ -16,7 +16,7 @@ from topicmood.analysis.fitted import FittedModel, load
 from topicmood.analysis.report.style import PALETTE, Chart
 from topicmood.inference.diagnostics import ADVICE, chain_summary
 from topicmood.inference.diagnostics.verdicts import LEAST_ESS, MOST_R_HAT
-from topicmood.preprocessing.output import replacing
+from topicmood.support.output import replacing
 
 DIAGNOSTICS_FILE = "diagnostics.html"
 

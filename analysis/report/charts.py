@@ -9,7 +9,7 @@ import xarray as xr
 from topicmood.analysis.report import share_charts, time_charts, word_charts
 from topicmood.analysis.report.style import UNRELIABLE_MARK, Chart
 from topicmood.analysis.report.wording import Wording
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 if TYPE_CHECKING:
     from topicmood.analysis.result import Analysis

@@ -15,7 +15,7 @@ from topicmood.analysis.report import about, style
 from topicmood.analysis.report.excerpts import excerpts
 from topicmood.analysis.report.share_charts import THIN
 from topicmood.analysis.report.wording import Wording, asset, percent
-from topicmood.preprocessing.periods import UNKNOWN
+from topicmood.preprocessing.corpus.periods import UNKNOWN
 
 if TYPE_CHECKING:
     from topicmood.analysis.result import Analysis

@@ -20,7 +20,7 @@ from topicmood.analysis.report.style import (
     share_axis,
 )
 from topicmood.analysis.report.wording import Wording
-from topicmood.preprocessing.periods import calendar
+from topicmood.preprocessing.corpus.periods import calendar
 
 # The first or last period is partial when the dates leave out more of it than this.
 _MISSING_PART = 0.1

@@ -4,7 +4,7 @@ import tomllib
 from importlib.resources import files
 from typing import Any
 
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 LANGUAGES = ("en", "zh")
 

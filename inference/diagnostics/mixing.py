@@ -5,8 +5,8 @@ import pandas as pd
 import torch
 from pyro.ops.stats import effective_sample_size, gelman_rubin
 
-from topicmood.inference.batches import one_thread
-from topicmood.inference.posterior import Posterior
+from topicmood.inference.results.posterior import Posterior
+from topicmood.inference.structure.batches import one_thread
 
 FEWEST_DRAWS = 20
 # A steady slope spans about 5 of its last half's standard deviations, so more is the steep start of a climb.

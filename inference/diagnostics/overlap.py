@@ -4,7 +4,7 @@ import numpy as np
 
 from topicmood.inference.diagnostics.mixing import chain_summary
 from topicmood.inference.measures import topic_terms
-from topicmood.inference.posterior import Posterior
+from topicmood.inference.results.posterior import Posterior
 
 #: Two chains hold the same topic from this overlap up. Half of a topic has 2/3 with the whole.
 SAME_TOPIC = 0.7

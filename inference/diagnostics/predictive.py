@@ -7,7 +7,7 @@ import pandas as pd
 from scipy.special import xlogy
 
 from topicmood.inference.measures import final_counts, final_rows
-from topicmood.inference.posterior import Posterior
+from topicmood.inference.results.posterior import Posterior
 from topicmood.preprocessing.corpus import Corpus
 
 #: What each check measures within a topic.

@@ -5,7 +5,7 @@ import pandas as pd
 
 from topicmood.inference.diagnostics.mixing import chain_summary, mixing
 from topicmood.inference.diagnostics.overlap import agreeing_chains, agreement, has_twin
-from topicmood.inference.posterior import Posterior
+from topicmood.inference.results.posterior import Posterior
 
 #: What to do, by `problem`. Where a topic has several, the first here is reported.
 ADVICE = {

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import pandas as pd
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading.dates import looks_dated, parse_dates
 from topicmood.preprocessing.reading.names import Fit, fit, is_never_text, spelled
 from topicmood.preprocessing.reading.sheet import Sheet
 from topicmood.preprocessing.reading.stars import parse_stars
+from topicmood.support.errors import InputError
 
 _SAMPLE_ROWS = 500
 

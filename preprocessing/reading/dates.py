@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 TIME = "datetime64[s]"
 EARLIEST = pd.Timestamp("1990-01-01")

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import chardet
 
-from topicmood.preprocessing.errors import InputError
+from topicmood.support.errors import InputError
 
 MAX_FILE_BYTES = 2 * 1024**3
 # Marks damaged bytes. The usual U+FFFD will not do: real reviews hold it, and are otherwise sound.

@@ -7,9 +7,9 @@ from typing import Any
 
 import pandas as pd
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading.names import Fit, fit
 from topicmood.preprocessing.reading.sheet import BATCH_ROWS, Sheet, cell_text, cells_from_rows
+from topicmood.support.errors import InputError
 
 _MOST_KEYS = 2000
 

@@ -8,14 +8,14 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from topicmood.preprocessing.cleaning import blank_noise
-from topicmood.preprocessing.errors import InputError
+from topicmood.preprocessing.reading.cleaning import blank_noise
 from topicmood.preprocessing.reading.columns import choose_columns
 from topicmood.preprocessing.reading.dates import TIME, is_plausible, parse_dates
+from topicmood.preprocessing.reading.reviews import Reviews, select_rows
 from topicmood.preprocessing.reading.sheet import BATCH_ROWS, TEXT, Sheet, as_series, counted, text_array
 from topicmood.preprocessing.reading.sources import Source, read_sheets
 from topicmood.preprocessing.reading.stars import parse_stars
-from topicmood.preprocessing.reviews import Reviews, select_rows
+from topicmood.support.errors import InputError
 
 MAX_REVIEW_CHARACTERS = 50_000
 # What databases and spreadsheets write in a cell that has no value.

@@ -12,7 +12,6 @@ import pandas as pd
 import pyarrow as pa
 import python_calamine
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading.decoding import DAMAGE, file_bytes, open_text
 from topicmood.preprocessing.reading.delimited import read_delimited
 from topicmood.preprocessing.reading.header import HEAD_ROWS, find_header
@@ -24,6 +23,7 @@ from topicmood.preprocessing.reading.sheet import (
     cells_from_rows,
     text_array,
 )
+from topicmood.support.errors import InputError
 
 
 class ArrowFrame(Protocol):

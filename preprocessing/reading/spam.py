@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import pandas as pd
 
+from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.preprocessing.reading.sheet import BATCH_ROWS, counted
-from topicmood.preprocessing.reviews import Reviews
 
 # In UTF-8 bytes of letters, which evens out the scripts: 25 Chinese characters, or about 17 English words.
 _LONG = 75

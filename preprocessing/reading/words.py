@@ -4,8 +4,8 @@ import re
 from os import PathLike
 from pathlib import Path
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading.decoding import DAMAGE, file_bytes, open_text
+from topicmood.support.errors import InputError
 
 _TITLE = re.compile(
     r"(?i).*(?:词语|詞語|词典|詞典|词表|詞表)[\s:：(（]*\d*[)）]?|words?|terms?|.*\b(?:words|lexicon)[\s:(]*\d*\)?"

@@ -13,8 +13,8 @@ import torch
 from topicmood import Gibbs, fit
 from topicmood.inference.diagnostics import agreeing_chains, agreement, chain_summary, topic_verdicts
 from topicmood.inference.diagnostics.mixing import mixing
-from topicmood.inference.probing import read_wiring
-from topicmood.inference.runs import Request, assemble
+from topicmood.inference.results.assembling import Request, assemble
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import Bag, Row, Table, Words, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus
 

@@ -10,9 +10,9 @@ import torch
 from topicmood import Gibbs, InputError, fit, run_grid
 from topicmood.inference import grid
 from topicmood.inference.measures import training_perplexity
-from topicmood.inference.packing import digest
 from topicmood.models import get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus
+from topicmood.support.user_code import digest
 
 SHORT = Gibbs(warmup=20, draws=2, thin=1)
 VARIANT = """

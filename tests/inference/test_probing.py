@@ -5,7 +5,7 @@ import torch
 
 from topicmood import InputError
 from topicmood.inference import FamilyError, Gibbs, fit
-from topicmood.inference.probing import read_wiring
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import Bag, Row, Table, Words, get_model
 from topicmood.preprocessing.plain import blank_corpus
 

@@ -9,14 +9,14 @@ import torch
 from scipy.optimize import linear_sum_assignment
 
 from topicmood.inference import Gibbs, fit, label_passages
-from topicmood.inference.gibbs import kernel
-from topicmood.inference.gibbs.chain import Chain
-from topicmood.inference.gibbs.planning import lay_out
-from topicmood.inference.probing import read_wiring
+from topicmood.inference.engines.gibbs import kernel
+from topicmood.inference.engines.gibbs.chain import Chain
+from topicmood.inference.engines.gibbs.planning import lay_out
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import PROGRAMS, get_model, render, simulate
 from topicmood.models.lda import gaussian_weights
-from topicmood.preprocessing.building import build_corpus
 from topicmood.preprocessing.chinese import Chinese
+from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.loading import usable_reviews
 from topicmood.preprocessing.plain import blank_corpus
 

@@ -7,12 +7,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topicmood import InputError, load_corpus
-from topicmood.preprocessing import building
 from topicmood.preprocessing.chinese import Chinese
+from topicmood.preprocessing.corpus import building
+from topicmood.preprocessing.corpus.pairs import match_pairs
+from topicmood.preprocessing.corpus.periods import periods_of, suitable_period
+from topicmood.preprocessing.corpus.units import UNITS, Cutter
 from topicmood.preprocessing.language import Tag, Token
-from topicmood.preprocessing.pairs import match_pairs
-from topicmood.preprocessing.periods import periods_of, suitable_period
-from topicmood.preprocessing.units import UNITS, Cutter
 
 
 def bags_of(corpus, name="term"):

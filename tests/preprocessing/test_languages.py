@@ -3,8 +3,8 @@ import sys
 
 import pytest
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.languages import LANGUAGES, language_class, recognise
+from topicmood.support.errors import InputError
 
 
 @pytest.mark.parametrize("name", LANGUAGES)

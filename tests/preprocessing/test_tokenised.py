@@ -1,8 +1,8 @@
 import pytest
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.tokenised import Tokenised
+from topicmood.support.errors import InputError
 
 LEXICON = Lexicon(frozenset({"Bon", "好", "अच्छा", "pas mal"}), frozenset({"cher", "mal"}))
 

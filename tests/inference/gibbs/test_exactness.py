@@ -13,12 +13,12 @@ from scipy.stats import ttest_ind
 
 from topicmood import InputError
 from topicmood.inference import Gibbs, check_sampler, checking, fit
-from topicmood.inference.checking import all_states, goodness_of_fit, run_from
-from topicmood.inference.enumeration import exact_log_joint
-from topicmood.inference.gibbs import kernel, planning
-from topicmood.inference.gibbs.chain import Chain
-from topicmood.inference.gibbs.planning import lay_out
-from topicmood.inference.probing import read_wiring
+from topicmood.inference.diagnostics.enumeration import exact_log_joint
+from topicmood.inference.diagnostics.sampler_check import all_states, goodness_of_fit, run_from
+from topicmood.inference.engines.gibbs import kernel, planning
+from topicmood.inference.engines.gibbs.chain import Chain
+from topicmood.inference.engines.gibbs.planning import lay_out
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import PROGRAMS, Bag, Row, Sentences, Table, Words, get_model
 from topicmood.preprocessing.corpus import Bags
 from topicmood.preprocessing.plain import blank_corpus, corpus_of_words

@@ -9,11 +9,11 @@ import numpy as np
 import pytest
 from numba import njit
 
-from topicmood.inference.gibbs import lanes
+from topicmood.inference.engines.gibbs import lanes
 
 SCRIPT = """
 from topicmood.inference import check_sampler
-from topicmood.inference.gibbs import kernel
+from topicmood.inference.engines.gibbs import kernel
 assert check_sampler("asum", chains=500).passed
 print(len(kernel.sweep.stats.cache_hits))
 """

@@ -18,9 +18,9 @@ from torch.utils._pytree import tree_leaves
 import topicmood
 from topicmood import SVI, PyroSVI, fit
 from topicmood.inference import held_out_perplexity
-from topicmood.inference.probing import read_wiring
-from topicmood.inference.runs import Request
-from topicmood.inference.svi import engine, step
+from topicmood.inference.engines.svi import engine, step
+from topicmood.inference.results.assembling import Request
+from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import PROGRAMS, get_model
 from topicmood.preprocessing.plain import blank_corpus
 

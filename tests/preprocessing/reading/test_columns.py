@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading import read_labelled, read_reviews
+from topicmood.support.errors import InputError
 
 TEXTS = ["热水来得很快，师傅装得也仔细", "声音有点大，晚上吵得睡不着"]
 LONG = ["某某牌十六升零冷水变频恒温天然气热水器家用强排式防冻款全国联保"] * 2

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading import decoding, read_reviews
+from topicmood.support.errors import InputError
 
 TEXTS = ["汤底很香，牛肉也新鲜", '服务员说"稍等", 等了\n一个小时', "价格有点贵; 不过环境干净", "下次还会再来"]
 DAYS = ["2021-03-05", "2021-04-16", "2021-05-27", "2022-01-08"]

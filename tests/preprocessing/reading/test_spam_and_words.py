@@ -3,8 +3,8 @@
 import pandas as pd
 import pytest
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading import read_reviews, read_words, without_spam
+from topicmood.support.errors import InputError
 
 LONG = "这家店的东西实在是太好了，从包装到物流再到客服都挑不出一点毛病，大家快来买"
 

@@ -8,8 +8,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicmood.preprocessing.errors import InputError
 from topicmood.preprocessing.reading import read_reviews
+from topicmood.support.errors import InputError
 
 
 def read(column, values, **options):

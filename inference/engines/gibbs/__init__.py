@@ -1,0 +1,5 @@
+"""Collapsed Gibbs sampling."""
+
+from topicmood.inference.engines.gibbs.driver import Gibbs
+
+__all__ = ["Gibbs"]

@@ -1,0 +1,121 @@
+"""The arrays that the kernel walks, and the way back from them to the model's tables."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from topicmood.inference.engines.gibbs.lanes import LANES
+from topicmood.inference.structure.wiring import Factor, Wiring
+
+
+class Plan(NamedTuple):
+    """What the kernel reads and never writes. Units stand in the order in which they are visited.
+
+    Every count lies in one matrix, a line a row. A factor has *entry* lines, the numerator of its
+    conditional, and *total* lines, the denominator. A *term* is one such kind of line.
+
+    The first four fields are numbers, given as the lengths of tuples. A tuple's length is part of its type,
+    so the kernel is compiled for each shape of model, with its loops unrolled.
+
+    Attributes:
+        width: One item for every 16 cells.
+        roots: One for each of the first terms: entries of factors whose total is the same in every cell.
+        singles: One for each root, and for each term of the pairs (entry, total) that follow, which belong
+            to the other factors with one outcome a unit.
+        bags: One for each of the remaining pairs.
+        lines: unit × term. In place of a bag's entry line stands the bag's total weight.
+        classes: term × cell, equal where two cells share a count; -1 in the padding. A last row numbers the
+            cells themselves.
+        distinct: For each term, whether no two cells share a count.
+        unit_weights: What each unit counts for outside its bags.
+        clashes: Which units share a line, other than the last total, with an earlier unit of their batch.
+            Empty where drawing a batch at once is not possible or would not pay.
+        offsets: bag × (unit + 1), into `contents`.
+        contents: Each distinct symbol of each bag: its line, and how often it is repeated.
+        prior_of: Each line's row in the matrix of priors.
+        weight_of: What one occurrence adds to each line of a bag.
+    """
+
+    width: tuple[int, ...]
+    roots: tuple[int, ...]
+    singles: tuple[int, ...]
+    bags: tuple[int, ...]
+    lines: np.ndarray
+    classes: np.ndarray
+    distinct: np.ndarray
+    unit_weights: np.ndarray
+    clashes: np.ndarray
+    offsets: np.ndarray
+    contents: np.ndarray
+    prior_of: np.ndarray
+    weight_of: np.ndarray
+
+
+class Place(NamedTuple):
+    """Where a factor lies: its lines among the counts, and its rows among the priors."""
+
+    entries: slice
+    entry_priors: slice
+    totals: slice
+    total_priors: slice
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A plan, and what it means.
+
+    Attributes:
+        priors: The distinct lines of priors.
+        scale: Counts are int32, so that adding and removing a unit is exact. A weight of 1 is this integer,
+            and the priors are multiplied to match.
+        order: The corpus's number of each of the plan's units.
+        shards: Ranges of units that are swept side by side.
+        shared_lines: The lines of the tables that all reviews share come first, and end here. Each shard
+            after the first has a copy of them at the end of the matrix.
+    """
+
+    wiring: Wiring
+    plan: Plan
+    places: dict[str, Place]
+    priors: np.ndarray
+    scale: int
+    order: np.ndarray
+    shards: list[tuple[int, int]]
+    shared_lines: int
+
+    def entries(self, factor: Factor, counts: np.ndarray) -> np.ndarray:
+        """A view of a factor's counts, times `scale`, in the form of `Factor.to_lines`."""
+        return counts[self.places[factor.table].entries, : self.wiring.cells].reshape(*factor.line_shape, -1)
+
+    def copies(self, counts: np.ndarray) -> np.ndarray:
+        """A view of the later shards' shared lines."""
+        spare = len(self.shards) - 1
+        return counts[len(counts) - spare * self.shared_lines :].reshape(
+            spare, self.shared_lines, counts.shape[1]
+        )
+
+
+def aligned_zeros(lines: int, cells: int, dtype: type) -> np.ndarray:
+    """A matrix of 4-byte zeros, padded to whole vectors that do not straddle cache lines."""
+    width = -(-cells // LANES) * LANES
+    buffer: np.ndarray = np.zeros(lines * width + LANES, dtype)
+    skip = -buffer.ctypes.data % (4 * LANES) // 4
+    return buffer[skip : skip + lines * width].reshape(lines, width)
+
+
+def padded(lines: np.ndarray, filler: int, dtype: type) -> np.ndarray:
+    matrix = aligned_zeros(len(lines), lines.shape[1], dtype)
+    matrix[:, : lines.shape[1]], matrix[:, lines.shape[1] :] = lines, filler
+    return matrix
+
+
+def is_root(factor: Factor) -> bool:
+    """Whether all cells read the same row of the factor's table, which then needs no total lines."""
+    return not factor.observed and not factor.classes(of_rows=True).any()
+
+
+def prior_lines(factor: Factor, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The priors of the entry lines and of the total lines."""
+    totals = prior.sum(-1, keepdims=True) * (factor.shape[-1] / prior.shape[-1])
+    return factor.to_lines(prior), factor.to_lines(totals)

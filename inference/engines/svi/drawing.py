@@ -1,0 +1,97 @@
+"""The last pass over the corpus, which turns estimates into runs."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from topicmood.inference.engines.svi.minibatches import Minibatch
+from topicmood.inference.engines.svi.step import Tables, add_counts, believe, pick
+from topicmood.inference.results.assembling import DRAWN_SYMBOLS, Request, Run, drawn_counts, drawn_factors
+from topicmood.inference.structure.batches import Batch, summed
+from topicmood.inference.structure.wiring import Factor, Wiring
+
+
+def draw_runs(
+    request: Request,
+    tables: Tables,
+    minibatches: Iterable[Minibatch],
+    log_lines: Callable[[int], Mapping[str, Tensor]],
+    trace: pd.DataFrame,
+    rounds: int,
+    draws: int,
+) -> list[Run]:
+    """Count all units under their final beliefs, and draw each unit's cell from them again and again.
+
+    Args:
+        log_lines: The shared tables as the units of a fold see them.
+        trace: The objective by step and restart.
+    """
+    corpus, wiring, restarts, device = request.corpus, tables.wiring, tables.restarts, tables.device
+    period, periods = corpus.covariate("period")
+    generator = torch.Generator(device).manual_seed(request.seed)
+    counts, likeliest = tables.no_counts(), np.empty((restarts, len(corpus)), np.uint16)
+    tally = torch.zeros(restarts * draws, len(periods) * wiring.cells, dtype=torch.float64, device=device)
+    drawn = {factor.table: _Drawn(factor, restarts * draws, device) for factor in drawn_factors(wiring)}
+    for minibatch in minibatches:
+        lines = log_lines(minibatch.fold)
+        for batch, units in zip(minibatch.batches, minibatch.units, strict=True):
+            # A unit that counts for nothing is still somewhere.
+            weights = batch.weights.clamp(min=1e-6)
+            beliefs = believe(wiring, replace(batch, weights=weights), lines, tables.priors, rounds)
+            add_counts(wiring, batch, beliefs.cells, counts)
+            cells = beliefs.cells.flatten(2)
+            likeliest[:, units] = cells.argmax(2).T.cpu().numpy()
+            uniforms = torch.rand(len(batch), restarts, draws, generator=generator, device=device)
+            chosen = pick(cells, uniforms).flatten(1).T.contiguous()
+            places = chosen + torch.from_numpy(period[units] * wiring.cells).to(device)
+            tally.scatter_add_(1, places, tally.new_ones(()).expand(places.shape))
+            for each in drawn.values():
+                each.add(batch, chosen)
+
+    def by_restart(name: str, lines: Tensor) -> np.ndarray:
+        spread = lines.expand(*lines.shape[: -len(wiring.latents)], *wiring.latents.values())
+        return spread.flatten(-len(wiring.latents)).movedim(-2, 0).contiguous().cpu().numpy()
+
+    means = {n: by_restart(n, lines * tables.worth[n]) for n, lines in counts.items()}
+    refitted = {f.table: by_restart(f.table, tables.priors[f.table]) for f in wiring.factors if f.refit_every}
+    sampled = {name: each.lines(wiring).reshape(restarts, draws, *each.shape) for name, each in drawn.items()}
+    tallies = tally.reshape(restarts, draws, len(periods), -1).float().cpu().numpy()
+    order = np.ravel_multi_index([*map(request.wiring.values, wiring.latents)], [*wiring.latents.values()])
+    return [
+        Run(
+            counts={name: lines[restart] for name, lines in means.items()},
+            refitted={name: lines[restart] for name, lines in refitted.items()},
+            drawn={name: lines[restart] for name, lines in sampled.items()},
+            tally=tallies[restart],
+            objective=np.full(draws, trace[restart].iloc[-1]),
+            trace=trace[restart],
+            cells=likeliest[restart],
+        ).relabelled(order)
+        for restart in range(restarts)
+    ]
+
+
+class _Drawn:
+    """The counts of one small table in every draw, with its rarer symbols lumped."""
+
+    def __init__(self, factor: Factor, draws: int, device: str) -> None:
+        self.factor = factor
+        cells = len(factor.classes())
+        self.shape = drawn_counts(np.broadcast_to(np.float32(0), (*factor.line_shape, cells))).shape
+        self.counts = torch.zeros(draws, *self.shape, dtype=torch.float64, device=device)
+        self.weights = None if factor.weights is None else torch.tensor(factor.weights, device=device)
+
+    def add(self, batch: Batch, chosen: Tensor) -> None:
+        name, (*_, kept, cells) = self.factor.table, self.shape
+        group, symbol = batch.lines[name] // self.factor.symbols, batch.lines[name] % self.factor.symbols
+        places = batch.by_line(name, chosen.T).T + (group * kept + symbol.clamp(max=DRAWN_SYMBOLS)) * cells
+        weights = batch.by_line(name, batch.weights) if self.weights is None else self.weights[symbol]
+        self.counts.flatten(1).scatter_add_(1, places, weights.double().expand(places.shape))
+
+    def lines(self, wiring: Wiring) -> np.ndarray:
+        counts = self.counts.unflatten(-1, list(wiring.latents.values()))
+        return summed(counts, wiring.latents, self.factor.axes).expand_as(counts).float().cpu().numpy()

@@ -1,0 +1,162 @@
+"""Running restarts as one batch: the schedule, and when to stop."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import prod
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import torch
+
+from topicmood.inference.engines.devices import run_on
+from topicmood.inference.engines.gibbs.checkpoints import Checkpoint
+from topicmood.inference.engines.gibbs.start import starting_cells
+from topicmood.inference.engines.svi.drawing import draw_runs
+from topicmood.inference.engines.svi.minibatches import FOLDS, Minibatch, cut_up
+from topicmood.inference.engines.svi.step import Tables, visit
+from topicmood.inference.results.assembling import Request, Run
+from topicmood.inference.structure.batches import Batches, largest_last
+from topicmood.support.errors import InputError
+from topicmood.support.progress import progress_bar
+
+MOST_GIGABYTES = 16
+# In steps. The score barely moves while topics are still alike, or while a prior is being refitted.
+_FEWEST_STEPS, _WINDOW = 70 * FOLDS, 5 * FOLDS
+_STEADY_STEPS = 10 * FOLDS
+_REFIT_EVERY = 7
+_SPARE_UNIFORMS = 100_000
+# The mean weighs the nth pass by about n ** (_RECENCY - 1).
+_RECENCY = 3
+
+
+@dataclass(frozen=True)
+class SVI:
+    """Settings of stochastic variational inference with closed-form updates.
+
+    Attributes:
+        passes: The most passes over the corpus.
+        tolerance: It stops once the score's change over the last 40 steps, or the last pass, is under this
+            share of its change so far, in every restart.
+        batch: The most units in a step; by default 32,000 on a CPU and a million on a GPU.
+        rounds: How often the units of a review update each other in a step.
+        draws: Draws kept from each restart.
+        compile: Fuse a step with torch.compile, which takes up to a minute first.
+    """
+
+    passes: int = 200
+    tolerance: float = 0.01
+    batch: int | None = None
+    rounds: int = 4
+    draws: int = 40
+    compile: bool = False
+    device: str = "cpu"
+
+    def __post_init__(self) -> None:
+        least = min(self.passes, self.rounds, self.draws, 1 if self.batch is None else self.batch)
+        if least < 1 or not self.tolerance >= 0:
+            raise InputError(
+                "SVI needs passes, batch, rounds and draws of 1 or more, and a tolerance of 0 or more."
+            )
+
+    def run(self, request: Request) -> list[Run]:
+        return run_on(self.device, _run, self, request)
+
+
+class Fit:
+    """The restarts of one fit, on their device."""
+
+    def __init__(self, settings: SVI, request: Request) -> None:
+        self.settings, corpus, wiring = settings, request.corpus, largest_last(request.wiring)
+        entries = sum(prod(factor.line_shape) for factor in wiring.shared) * wiring.cells * request.chains
+        if (gigabytes := entries * 4 * (2 * FOLDS) / 2**30) > MOST_GIGABYTES:
+            raise InputError(
+                f"SVI's tables would take {gigabytes:.0f} GB; the limit is {MOST_GIGABYTES}. "
+                "Choose fewer --chains or --topics, or a higher --min-count."
+            )
+        random, source = np.random.default_rng(request.seed), Batches(wiring, corpus)
+        self.minibatches = cut_up(source, corpus, settings.batch, request.chains, random, settings.device)
+        self.tables = Tables(wiring, min(FOLDS, len(self.minibatches)), request.chains, settings.device)
+        cells = np.stack([starting_cells(wiring, corpus, random) for _ in range(request.chains)], 1)
+        for minibatch in self.minibatches[:FOLDS]:
+            self.tables.start(minibatch, cells)
+        # With no table of a review's own, only chance parts the topics, and expected counts would fit it.
+        # The counts are then drawn, and the result is their mean over the later passes.
+        self.seed, self.means, self.uniforms = request.seed, self.tables.folds, None
+        if not any(factor.local for factor in wiring.factors):
+            longest = max(len(batch) for minibatch in self.minibatches for batch in minibatch.batches)
+            uniforms = random.random((longest + _SPARE_UNIFORMS, request.chains, 1), np.float32)
+            self.uniforms = torch.from_numpy(uniforms).to(settings.device)
+            self.means = {name: counts.clone() for name, counts in self.tables.folds.items()}
+        self.visit: Callable[..., Any] = torch.compile(visit) if settings.compile else visit
+        symbols = [(bag.offsets, bag.symbols) for bag in source.bags.values()]
+        identity = (settings, request.chains, wiring, source.groups, symbols)
+        self.checkpoint = Checkpoint(request.checkpoints, request.seed, identity)
+
+    def go_through(self, done: int) -> torch.Tensor:
+        """One more pass. Returns each restart's score, still on the device."""
+        first = done * len(self.minibatches)
+        scores = [self._step(each, number) for number, each in enumerate(self.minibatches, first)]
+        if self.uniforms is not None:
+            for name, counts in self.tables.folds.items():
+                self.means[name].lerp_(counts, _RECENCY / (done + _RECENCY))
+        return torch.stack(scores).double().sum(0)
+
+    def _step(self, minibatch: Minibatch, number: int) -> torch.Tensor:
+        # The rate never falls below the minibatch's share of its fold: a whole fold replaces its counts.
+        rate = max((1 + number / _STEADY_STEPS) ** -0.7, 1 / minibatch.scale)
+        random = np.random.default_rng([self.seed, number])
+
+        def noise(units: int) -> torch.Tensor | None:
+            """The same numbers on any device, and after a checkpoint."""
+            return (
+                None if self.uniforms is None else self.uniforms[random.integers(_SPARE_UNIFORMS) :][:units]
+            )
+
+        refit = number % _REFIT_EVERY == 0
+        return self.tables.step(minibatch, rate, self.settings.rounds, refit, self.visit, noise)
+
+    def converged(self, scores: list[np.ndarray]) -> bool:
+        steps = max(len(self.minibatches), FOLDS)
+        window = -(-_WINDOW // steps)
+        if len(scores) * steps < _FEWEST_STEPS or len(scores) <= window:
+            return False
+        lately, so_far = abs(scores[-1] - scores[-1 - window]), abs(scores[-1] - scores[0])
+        return bool((lately < self.settings.tolerance * np.maximum(so_far, 1)).all())
+
+    def state(self) -> dict[str, torch.Tensor]:
+        """The tensors that change."""
+        refitted = [factor.table for factor in self.tables.wiring.factors if factor.refit_every]
+        folds = {f"folds/{name}": counts for name, counts in self.tables.folds.items()}
+        if self.uniforms is not None:
+            folds |= {f"means/{name}": counts for name, counts in self.means.items()}
+        return folds | {f"priors/{name}": self.tables.priors[name] for name in refitted}
+
+
+def _run(request: Request, settings: SVI) -> list[Run]:
+    fit, scores = Fit(settings, request), []
+    if saved := fit.checkpoint.load():
+        scores = list(saved["scores"])
+        for name, tensor in fit.state().items():
+            tensor.copy_(torch.from_numpy(saved[name]))
+    with progress_bar(request.progress, "Fitting", settings.passes, "pass") as bar:
+        bar.update(len(scores))
+        while len(scores) < settings.passes and not fit.converged(scores):
+            scores.append(fit.go_through(len(scores)).cpu().numpy())
+            if request.checkpoints:
+                state = {name: tensor.cpu().numpy() for name, tensor in fit.state().items()}
+                fit.checkpoint.offer(state | {"scores": np.array(scores)}, final=False)
+            bar.update()
+    tables, trace = fit.tables, pd.DataFrame(scores, range(1, len(scores) + 1))
+    tables.folds = fit.means
+    runs = draw_runs(
+        request,
+        tables,
+        fit.minibatches,
+        lambda fold: tables.log_lines(tables.masses(fold)),
+        trace,
+        settings.rounds,
+        settings.draws,
+    )
+    fit.checkpoint.discard()
+    return runs

@@ -1,0 +1,1 @@
+"""What a program says, in the form that engines take."""

@@ -1,0 +1,67 @@
+"""Reviews, once read: what every later step starts from."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from topicmood.support.errors import InputError
+
+
+def select_rows(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
+    """`frame[kept]` a column at a time, which spares the second copy of all text that pandas would make."""
+    columns = {name: column.array[kept] for name, column in frame.items()}
+    return pd.DataFrame(columns, index=frame.index[kept], copy=False)
+
+
+@dataclass(frozen=True)
+class Reviews:
+    """Every input row, either in `table` or in `skipped`, indexed by its 0-based data row.
+
+    Attributes:
+        table: The usable reviews, in input order. `text` is as written. `clean` has the same length, with
+            markup and platform filler blanked, so that a span in one is a span in the other. `time` has no
+            zone and is NaT where unknown; `rating` is in stars from 1 to 5, NaN where unknown.
+        columns: The input's other columns for those rows, as text; "" where empty. They reach an output
+            only when asked for by name.
+        skipped: Why each of the other rows was set aside.
+        taken: The input column behind each of "text", "time", "rating" and "label" that was found.
+        notes: What the user should hear about the reading, a line each, starting with the columns taken.
+    """
+
+    table: pd.DataFrame
+    columns: pd.DataFrame
+    skipped: pd.Series
+    taken: dict[str, str]
+    notes: tuple[str, ...] = ()
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    @property
+    def rows(self) -> pd.RangeIndex:
+        """The number of every input row, usable or not."""
+        return pd.RangeIndex(len(self.table) + len(self.skipped), name="row")
+
+    def column(self, name: str) -> pd.Series:
+        """The usable reviews' values in any input column; for the time and the rating, as we read them."""
+        if name in self.columns:
+            return self.columns[name]
+        for role, column in self.taken.items():
+            if name in (role, column) and role in self.table:
+                return self.table[role]
+        known = [*self.columns, *(column for role, column in self.taken.items() if role in self.table)]
+        raise InputError(f"There is no column {name!r}; the columns are {', '.join(known)}.")
+
+    def without(self, rows: pd.Index, reason: str) -> "Reviews":
+        """These reviews with `rows` moved from `table` to `skipped`."""
+        if rows.empty:
+            return self
+        skipped = pd.concat([self.skipped, pd.Series(reason, index=rows, dtype=self.skipped.dtype)])
+        kept = ~self.table.index.isin(rows)
+        return replace(
+            self,
+            table=select_rows(self.table, kept),
+            columns=select_rows(self.columns, kept),
+            skipped=skipped.sort_index().rename("reason").rename_axis("row"),
+        )

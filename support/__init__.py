@@ -1,0 +1,1 @@
+"""Errors, archives, safe output, and tasks on cores or a cluster."""

@@ -1,0 +1,79 @@
+"""Plain data as one file: a zip of JSON and .npy arrays, with no pickle."""
+
+import io
+import json
+import os
+import zipfile
+import zlib
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from topicmood.support.errors import InputError
+from topicmood.support.output import replacing
+
+#: Dicts, lists, strings, numbers and arrays of numbers, nested.
+Plain = dict[str, Any]
+
+MANIFEST = "manifest.json"
+_ARRAY = "$array"
+# What zipfile, zlib, json and numpy raise on bytes that are not what we wrote.
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError, RuntimeError)
+
+
+def write_archive(path: str | os.PathLike[str], kind: str, version: int, content: Plain) -> None:
+    """Write one file, which replaces an earlier one only when it is complete."""
+    with replacing(path) as staged, zipfile.ZipFile(staged, "w") as archive:
+
+        def store(array: np.ndarray) -> Plain:
+            member = zipfile.ZipInfo(f"arrays/{len(archive.filelist)}.npy")
+            # Draws are noise, which takes long to compress and gets no smaller.
+            if array.dtype.kind != "f" or np.count_nonzero(array) < array.size / 2:
+                member.compress_type = zipfile.ZIP_DEFLATED
+            with archive.open(member, "w", force_zip64=True) as file:
+                np.lib.format.write_array(file, np.asarray(array, order="C"), allow_pickle=False)
+            return {_ARRAY: member.filename}
+
+        manifest = json.dumps({"format": kind, "version": version, **content}, default=store)
+        archive.writestr(zipfile.ZipInfo(MANIFEST), manifest, zipfile.ZIP_DEFLATED)
+
+
+def read_archive(path: str | os.PathLike[str], kind: str, version: int) -> Plain:
+    """What `write_archive` wrote, in this `version` of the format or an earlier one.
+
+    Raises:
+        InputError: The file is of another kind, damaged, or from a later version.
+    """
+    with Path(path).open("rb") as source:
+        try:
+            with zipfile.ZipFile(source) as archive:
+                manifest = archive.read(MANIFEST)
+                _check_heading(path, json.loads(manifest), kind, version)
+
+                def restore(entry: Plain) -> Any:
+                    if not isinstance(entry.get(_ARRAY), str):
+                        return entry
+                    # Reading it whole tests the checksum before numpy trusts the header.
+                    member = io.BytesIO(archive.read(entry[_ARRAY]))
+                    return np.lib.format.read_array(member, allow_pickle=False)
+
+                return json.loads(manifest, object_hook=restore)
+        except InputError:
+            raise
+        except (*_DAMAGE, OSError) as error:
+            raise damaged(path, kind) from error
+
+
+def damaged(path: str | os.PathLike[str], kind: str) -> InputError:
+    return InputError(f"{path} is cut short, damaged, or not a {kind}; copy it again, or fit again.")
+
+
+def _check_heading(path: str | os.PathLike[str], heading: Any, kind: str, version: int) -> None:
+    if not (isinstance(heading, dict) and heading["format"] == kind and isinstance(heading["version"], int)):
+        raise damaged(path, kind)
+    if heading["version"] > version:
+        raise InputError(
+            f"{path} was saved by a newer topicmood, in format {heading['version']}, and this one reads "
+            f"up to format {version}; upgrade topicmood."
+        )
