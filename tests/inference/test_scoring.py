@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from topicmood import SVI, fit
-from topicmood.inference import held_out_perplexity, label_passages, review_table, scoring
+from topicmood.inference import held_out_perplexity, label_passages, review_table
+from topicmood.inference.results import scoring
 from topicmood.models import Bag, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus, corpus_of_words
 

@@ -12,7 +12,8 @@ from scipy.special import softmax
 from scipy.stats import ttest_ind
 
 from topicmood import InputError
-from topicmood.inference import Gibbs, check_sampler, checking, fit
+from topicmood.inference import Gibbs, check_sampler, fit
+from topicmood.inference.diagnostics import sampler_check
 from topicmood.inference.diagnostics.enumeration import exact_log_joint
 from topicmood.inference.diagnostics.sampler_check import all_states, goodness_of_fit, run_from
 from topicmood.inference.engines.gibbs import kernel, planning
@@ -166,7 +167,7 @@ def test_a_wrong_prior_is_caught(monkeypatch):
         layout.priors[layout.places["phi"].entry_priors] *= 2
         return layout
 
-    monkeypatch.setattr(checking, "lay_out", doubled)
+    monkeypatch.setattr(sampler_check, "lay_out", doubled)
     assert not check_sampler(get_model("lda", **GENTLE["lda"]), EVEN, chains=3000).passed
 
 
