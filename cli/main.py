@@ -1,5 +1,7 @@
 """The topicmood command."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -13,6 +15,13 @@ from topicmood.support.errors import InputError
 
 class _Commands(click.Group):
     """Ends with one line, and no traceback, where the fault is in the input or the disk."""
+
+    def main(self, *args: Any, **options: Any) -> Any:
+        # Windows gives redirected output its local code page, which may hold no Chinese, Thai or emoji.
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
+        return super().main(*args, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
