@@ -7,9 +7,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from topicmood.analysis.findings.naming import topic_names
 from topicmood.analysis.fitted import FittedModel
-from topicmood.analysis.naming import topic_names
-from topicmood.analysis.report.wording import Wording
+from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.result import RESULT_FILES, Analysis
 from topicmood.inference import Gibbs, fit, label_passages
 from topicmood.inference.choosing import choose_topics

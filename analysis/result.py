@@ -10,16 +10,16 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from topicmood.analysis.changes import changes_table, find_changes
-from topicmood.analysis.findings import Voices
+from topicmood.analysis.findings.changes import changes_table, find_changes
+from topicmood.analysis.findings.shares import Shares
+from topicmood.analysis.findings.voices import Voices
 from topicmood.analysis.fitted import MODEL_FILE, FittedModel
-from topicmood.analysis.report.charts import Charts
-from topicmood.analysis.report.page import notebook_display, report_page
-from topicmood.analysis.report.style import Chart, label
-from topicmood.analysis.report.wording import Wording
+from topicmood.analysis.presentation.report.charts import Charts
+from topicmood.analysis.presentation.report.page import notebook_display, report_page
+from topicmood.analysis.presentation.style import Chart, label
+from topicmood.analysis.presentation.summary import summary
+from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.rows import opinion_rows, skipped_rows
-from topicmood.analysis.shares import Shares
-from topicmood.analysis.summary import summary
 from topicmood.preprocessing.corpus import Corpus, categories_of
 from topicmood.preprocessing.corpus.periods import UNKNOWN
 from topicmood.preprocessing.reading.reviews import Reviews

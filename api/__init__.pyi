@@ -1,3 +1,5 @@
+from .analysis.demo import run_demo as run_demo
+from .analysis.demo import sample_reviews as sample_reviews
 from .analysis.diagnosis import Diagnosis as Diagnosis
 from .analysis.diagnosis import diagnose as diagnose
 from .analysis.fitted import FittedModel as FittedModel
@@ -6,8 +8,6 @@ from .analysis.fitted import predict as predict
 from .analysis.pipeline import analyze as analyze
 from .analysis.prediction import Prediction as Prediction
 from .analysis.result import Analysis as Analysis
-from .analysis.sample import run_demo as run_demo
-from .analysis.sample import sample_reviews as sample_reviews
 from .classifiers.evaluation import Evaluation as Evaluation
 from .classifiers.feature_sets import FeatureSets as FeatureSets
 from .classifiers.hierarchy import HierarchicalClassifier as HierarchicalClassifier

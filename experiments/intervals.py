@@ -16,8 +16,8 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import beta, norm
 
 from topicmood import analyze, fit, sample_reviews
-from topicmood.analysis.sample import SUBJECTS
-from topicmood.analysis.shares import Shares
+from topicmood.analysis.demo import SUBJECTS
+from topicmood.analysis.findings.shares import Shares
 from topicmood.inference import label_passages
 from topicmood.models import get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus

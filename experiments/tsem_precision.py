@@ -19,7 +19,7 @@ from scipy.optimize import linear_sum_assignment
 from tsem_shared import QUICK_REVIEWS, SIDES, Trial, passage_pairs, term_table, tsem_experiment
 
 from topicmood import InputError, load_corpus, sample_reviews
-from topicmood.analysis.sample import SUBJECTS
+from topicmood.analysis.demo import SUBJECTS
 from topicmood.models import get_model
 from topicmood.preprocessing.corpus import Corpus
 

@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicmood.analysis.changes import find_changes
+from topicmood.analysis.findings.changes import find_changes
 
 
 def changes_in(

@@ -10,12 +10,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import topicmood
-from topicmood.analysis.report import page as page_module
-from topicmood.analysis.report.excerpts import excerpts
-from topicmood.analysis.report.style import label
-from topicmood.analysis.report.time_charts import period_table
-from topicmood.analysis.report.wording import LANGUAGES, Wording, percent
-from topicmood.analysis.sample import INCIDENT
+from topicmood.analysis.demo import INCIDENT
+from topicmood.analysis.presentation.report import page as page_module
+from topicmood.analysis.presentation.report.excerpts import excerpts
+from topicmood.analysis.presentation.report.time_charts import period_table
+from topicmood.analysis.presentation.style import label
+from topicmood.analysis.presentation.wording import LANGUAGES, Wording, percent
 
 MARKUP = "</script><script>window.ran=1</script><img src=x onerror=window.ran=1>{{7*7}}"
 ODD_REVIEW = f"😀😀{MARKUP}，包装很破，<!--"

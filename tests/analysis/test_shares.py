@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import beta, norm
 
-from topicmood.analysis.shares import Shares
+from topicmood.analysis.findings.shares import Shares
 from topicmood.preprocessing.plain import blank_corpus
 
 

@@ -7,7 +7,7 @@ import pyro
 import pytest
 
 import topicmood
-from topicmood.analysis.sample import INCIDENT, SUBJECTS
+from topicmood.analysis.demo import INCIDENT, SUBJECTS
 from topicmood.models import Bag, Opinions, Row, Table
 
 QUICK = {"topics": 4, "sweeps": 30, "chains": 2, "progress": False}

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from topicmood import Gibbs, InputError, fit, load_corpus
-from topicmood.analysis.naming import topic_names
-from topicmood.analysis.sample import SUBJECTS
+from topicmood.analysis.demo import SUBJECTS
+from topicmood.analysis.findings.naming import topic_names
 from topicmood.inference import label_passages
 from topicmood.models import get_model
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.findings import Voices
-from topicmood.analysis.report.style import numbers
+from topicmood.analysis.findings.voices import Voices
+from topicmood.analysis.presentation.style import numbers
 
 # A review is shown whole up to this many characters; a longer one in stretches around its opinions.
 _WHOLE, _STRETCH, _CONTEXT = 1_000, 300, 80

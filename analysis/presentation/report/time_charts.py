@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.report.share_charts import THIN, heat_map, share_hover, volumes
-from topicmood.analysis.report.style import (
+from topicmood.analysis.presentation.report.share_charts import THIN, heat_map, share_hover, volumes
+from topicmood.analysis.presentation.style import (
     BLUE,
     COLOURS,
     INK,
@@ -19,7 +19,7 @@ from topicmood.analysis.report.style import (
     numbers,
     share_axis,
 )
-from topicmood.analysis.report.wording import Wording
+from topicmood.analysis.presentation.wording import Wording
 from topicmood.preprocessing.corpus.periods import calendar
 
 # The first or last period is partial when the dates leave out more of it than this.

@@ -11,9 +11,14 @@ from jinja2 import Environment, StrictUndefined
 from plotly.graph_objects import Figure
 from plotly.offline import get_plotlyjs
 
-from topicmood.analysis.diagnosis.charts import agreement_chart, checks_chart, choice_chart, trace_chart
 from topicmood.analysis.fitted import FittedModel, load
-from topicmood.analysis.report.style import PALETTE, Chart
+from topicmood.analysis.presentation.diagnosis.charts import (
+    agreement_chart,
+    checks_chart,
+    choice_chart,
+    trace_chart,
+)
+from topicmood.analysis.presentation.style import PALETTE, Chart
 from topicmood.inference.diagnostics import ADVICE, chain_summary
 from topicmood.inference.diagnostics.verdicts import LEAST_ESS, MOST_R_HAT
 from topicmood.support.output import replacing
@@ -50,7 +55,11 @@ class Diagnosis:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the verdicts and the plots as one HTML file that works offline."""
-        source = files(__package__).joinpath("data", "page.html").read_text(encoding="utf-8")
+        source = (
+            files("topicmood.analysis.presentation.diagnosis")
+            .joinpath("data", "page.html")
+            .read_text(encoding="utf-8")
+        )
         page = Environment(autoescape=True, undefined=StrictUndefined).from_string(source)
         text = page.render(
             headline=self._headline,

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import pandas as pd
 import xarray as xr
 
-from topicmood.analysis.report import share_charts, time_charts, word_charts
-from topicmood.analysis.report.style import UNRELIABLE_MARK, Chart
-from topicmood.analysis.report.wording import Wording
+from topicmood.analysis.presentation.report import share_charts, time_charts, word_charts
+from topicmood.analysis.presentation.style import UNRELIABLE_MARK, Chart
+from topicmood.analysis.presentation.wording import Wording
 from topicmood.support.errors import InputError
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.report.style import (
+from topicmood.analysis.presentation.style import (
     COLOURS,
     INK,
     MUTED,
@@ -21,7 +21,7 @@ from topicmood.analysis.report.style import (
     numbers,
     share_axis,
 )
-from topicmood.analysis.report.wording import Wording, percent
+from topicmood.analysis.presentation.wording import Wording, percent
 
 #: A cell with fewer opinions is thin, and is drawn as such.
 THIN = 20

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from topicmood.analysis.report.about import scope, why_no_change
-from topicmood.analysis.report.style import UNRELIABLE_MARK
-from topicmood.analysis.report.wording import Wording, percent
+from topicmood.analysis.presentation.about import scope, why_no_change
+from topicmood.analysis.presentation.style import UNRELIABLE_MARK
+from topicmood.analysis.presentation.wording import Wording, percent
 
 if TYPE_CHECKING:
     from topicmood.analysis.result import Analysis

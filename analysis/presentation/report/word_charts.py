@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.report.style import (
+from topicmood.analysis.presentation.style import (
     COLOURS,
     INK,
     MUTED,
@@ -17,7 +17,7 @@ from topicmood.analysis.report.style import (
     name_axis,
     numbers,
 )
-from topicmood.analysis.report.wording import Wording
+from topicmood.analysis.presentation.wording import Wording
 
 _PAIRS, _UNNAMED_PAIRS, _TERMS = 15, 5, 12
 _HEIGHT = 340

@@ -1,6 +1,7 @@
 """report.html, and the short display of a notebook."""
 
 from collections.abc import Iterator
+from importlib.resources import files
 from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -9,12 +10,12 @@ from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
 from plotly.offline import get_plotlyjs
 
-from topicmood.analysis.changes import SURE
-from topicmood.analysis.findings import Quote, largest, leading_changes, least_liked
-from topicmood.analysis.report import about, style
-from topicmood.analysis.report.excerpts import excerpts
-from topicmood.analysis.report.share_charts import THIN
-from topicmood.analysis.report.wording import Wording, asset, percent
+from topicmood.analysis.findings.changes import SURE
+from topicmood.analysis.findings.voices import Quote, largest, leading_changes, least_liked
+from topicmood.analysis.presentation import about, style
+from topicmood.analysis.presentation.report.excerpts import excerpts
+from topicmood.analysis.presentation.report.share_charts import THIN
+from topicmood.analysis.presentation.wording import Wording, percent
 from topicmood.preprocessing.corpus.periods import UNKNOWN
 
 if TYPE_CHECKING:
@@ -25,6 +26,11 @@ _PAGE_BYTES, _BYTES_A_TOPIC, _LEAST_REVIEW_BYTES = 12_500_000, 2_000, 1_000_000
 _LEADERS = 3
 _LANGUAGE_TAGS = {"chinese": "zh", "thai": "th", "english": "en"}
 _JSON: dict[str, Any] = {"ensure_ascii": False, "separators": (",", ":"), "allow_nan": False}
+
+
+def asset(name: str) -> str:
+    return files(__package__).joinpath("data", name).read_text(encoding="utf-8")
+
 
 _TEMPLATES = Environment(
     loader=FunctionLoader(asset),

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.report.style import (
+from topicmood.analysis.presentation.style import (
     BLUE,
     COLOURS,
     INK,
@@ -19,7 +19,7 @@ from topicmood.analysis.report.style import (
     layout,
     name_axis,
 )
-from topicmood.analysis.report.style import numbers as short
+from topicmood.analysis.presentation.style import numbers as short
 from topicmood.inference import Posterior
 from topicmood.inference.diagnostics import CHECKS, SAME_TOPIC, agreement
 

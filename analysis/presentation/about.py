@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
-from topicmood.analysis.report.wording import Wording, percent
+from topicmood.analysis.presentation.wording import Wording, percent
 
 if TYPE_CHECKING:
     from topicmood.analysis.result import Analysis

@@ -1,0 +1,1 @@
+"""Findings in words, charts and pages. Nothing is counted here."""

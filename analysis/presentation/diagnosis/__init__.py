@@ -1,0 +1,1 @@
+"""The page of diagnostics, and its text for a terminal."""
