@@ -10,7 +10,7 @@ from topicmood.cli.analyze import analyze, demo
 from topicmood.cli.classify import classify
 from topicmood.cli.diagnose import diagnose
 from topicmood.cli.predict import predict
-from topicmood.support.errors import InputError
+from topicmood.support.errors import InputError, with_flags
 
 
 class _Commands(click.Group):
@@ -29,7 +29,7 @@ class _Commands(click.Group):
         except BrokenPipeError:
             raise
         except (InputError, OSError) as error:
-            raise click.ClickException(str(error)) from error
+            raise click.ClickException(with_flags(str(error))) from error
 
 
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})

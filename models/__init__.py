@@ -2,8 +2,9 @@
 
 from topicmood.models.catalogue import PROGRAMS, Model, Program, get_model
 from topicmood.models.distributions import Bag, Row, Table
+from topicmood.models.roles import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENTS
 from topicmood.models.simulation import Simulation, render, simulate
-from topicmood.models.views import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENTS, Opinions, Pairs, Sentences, Words
+from topicmood.models.views import Opinions, Pairs, Sentences, Words
 
 __all__ = [
     "NEGATIVE",

@@ -14,9 +14,6 @@ from topicmood.models.distributions import PADDING
 from topicmood.preprocessing.corpus import Corpus
 
 PLATE = "units"
-#: The meaning of a latent named "sentiment", by value.
-SENTIMENTS = ("positive", "negative", "neutral")
-POSITIVE, NEGATIVE, NEUTRAL = range(3)
 
 
 class View:

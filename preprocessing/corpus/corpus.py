@@ -1,7 +1,7 @@
 """A corpus: units, their covariates and their bags of symbols, as arrays."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -90,6 +90,7 @@ class Corpus:
             `start`, `end`, `aspect`, `opinion`, `head` and `polarity`.
         units: `review` and `passage`, as positions in those tables, and the unit's own `start` and `end`.
         bags: By name. Every corpus has "term", the symbols that tell its topics apart.
+        vectors: By name, unit × width numbers, such as a sentence encoder gives.
     """
 
     unit: str
@@ -97,6 +98,7 @@ class Corpus:
     passages: pd.DataFrame
     units: pd.DataFrame
     bags: dict[str, Bags]
+    vectors: dict[str, np.ndarray] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.units)
@@ -111,7 +113,7 @@ class Corpus:
         elif name in self.passages:
             column, positions = self.passages[name], self.units["passage"].to_numpy()
         else:
-            known = ", ".join(map(str, ["review", *self.reviews, *self.bags]))
+            known = ", ".join(map(str, ["review", *self.reviews, *self.bags, *self.vectors]))
             raise InputError(f"The model asks for the column {name!r}, and these reviews have: {known}.")
         values = categories_of(column)
         return Covariate(values.codes.astype(np.int32)[positions], values.categories)
@@ -139,6 +141,7 @@ class Corpus:
             self.passages.iloc[passages].reset_index(drop=True),
             units.assign(review=review.astype(np.int32), passage=passage.astype(np.int32)),
             {name: bags.take(positions) for name, bags in self.bags.items()},
+            {name: vectors[positions] for name, vectors in self.vectors.items()},
         )
 
     def review_ranges(self, pieces: int) -> list[tuple[int, int]]:
