@@ -22,8 +22,9 @@ from topicmood.inference.results.storage import (
 )
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.language import Language
-from topicmood.preprocessing.languages import LANGUAGES, language_class
+from topicmood.preprocessing.languages import LANGUAGES, Languages, language_class
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.opinions.extractor import Extractor, Rules
 from topicmood.preprocessing.reading import Source, read_reviews
 from topicmood.support.archive import Plain, damaged, read_archive, write_archive
 from topicmood.support.errors import InputError
@@ -31,7 +32,9 @@ from topicmood.support.output import check_destination
 from topicmood.support.tasks import text_runner
 
 MODEL_FILE = "model.zip"
-FORMAT, FORMAT_VERSION = "topicmood model", 1
+FORMAT, FORMAT_VERSION = "topicmood model", 2
+#: By the name under which a file records them.
+EXTRACTORS: dict[str, type[Extractor]] = {Rules.kind: Rules}
 
 _LIBRARIES = ("topicmood", "numpy", "numba", "torch", "pyro-ppl", "jieba", "pythainlp")
 
@@ -54,13 +57,18 @@ class FittedModel:
     """
 
     posterior: Posterior
-    language: Language
+    extractor: Extractor
     period: str
     names: tuple[str, ...]
     choice: pd.DataFrame | None = None
     checks: pd.DataFrame | None = None
     min_count: int | None = None
     versions: Mapping[str, str] = field(default_factory=_versions)
+
+    @property
+    def language(self) -> Language:
+        """The main language of the reviews."""
+        return self.extractor.languages.main
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
@@ -91,9 +99,9 @@ class FittedModel:
         """
         if out is not None:
             _check_folder(Path(out), source)
-        reviews = read_reviews(source, **reading)
+        reviews = self.extractor.readable(self.extractor.languages.mark(read_reviews(source, **reading)))
         unit, run = self.posterior.wiring.unit, text_runner(None, progress)
-        corpus = build_corpus(reviews, self.language, unit, period=self.period, min_count=1, run=run)
+        corpus = build_corpus(reviews, self.extractor, unit, period=self.period, min_count=1, run=run)
         prediction = Prediction.of(self.posterior, reviews, corpus)
         if out is not None:
             prediction._write(out)
@@ -106,7 +114,7 @@ class FittedModel:
             "period": self.period,
             "min_count": None if self.min_count is None else int(self.min_count),
             "names": list(self.names),
-            "language": _language_to_plain(self.language),
+            "extractor": _extractor_to_plain(self.extractor),
             "choice": None if self.choice is None else frame_to_plain(self.choice),
             "checks": None if self.checks is None else frame_to_plain(self.checks),
             "posterior": posterior_to_plain(self.posterior),
@@ -129,9 +137,11 @@ def load(path: str | os.PathLike[str], *, language: type[Language] | None = None
         raise InputError(f"There is no saved model at {file}; give the --out folder of topicmood analyze.")
     content = read_archive(file, FORMAT, FORMAT_VERSION)
     try:
+        if content["version"] == 1:
+            content = _from_format_1(content)
         return FittedModel(
             posterior=posterior_from_plain(content["posterior"]),
-            language=_language_from_plain(content["language"], language),
+            extractor=_extractor_from_plain(content["extractor"], language),
             names=tuple(content["names"]),
             **{name: content[name] and frame_from_plain(content[name]) for name in ("choice", "checks")},
             **{name: content[name] for name in ("period", "min_count", "versions")},
@@ -156,6 +166,30 @@ def _check_folder(out: Path, source: Source) -> None:
     if any((out / name).exists() for name in (MODEL_FILE, "topics.csv")):
         raise InputError(f"{out} holds an analysis, whose opinions.csv would be lost; choose another --out.")
     check_destination(out, TABLES, source)
+
+
+def _from_format_1(content: Plain) -> Plain:
+    """Format 1 has the rules of one language, and does not say whether that was named or recognised."""
+    language = content["language"]
+    usual = None if language["own_class"] or language["name"] == "tokenised" else language["name"]
+    return content | {
+        "extractor": {"kind": Rules.kind, "settings": {}, "languages": [language], "usual": usual}
+    }
+
+
+def _extractor_to_plain(extractor: Extractor) -> Plain:
+    return {
+        "kind": extractor.kind,
+        "settings": extractor.settings(),
+        "languages": [_language_to_plain(language) for language in extractor.languages.each],
+        "usual": extractor.languages.usual,
+    }
+
+
+def _extractor_from_plain(plain: Plain, own_class: type[Language] | None) -> Extractor:
+    main, *others = plain["languages"]
+    each = (_language_from_plain(main, own_class), *(_language_from_plain(other, None) for other in others))
+    return EXTRACTORS[plain["kind"]](Languages(each, plain["usual"]), **plain["settings"])
 
 
 def _language_to_plain(language: Language) -> Plain:

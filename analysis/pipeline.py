@@ -2,27 +2,39 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
 from typing import Any
+
+import pandas as pd
 
 from topicmood.analysis.findings.naming import topic_names
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.result import RESULT_FILES, Analysis
-from topicmood.inference import Gibbs, fit, label_passages
+from topicmood.inference import Gibbs, Posterior, fit, label_passages
 from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
 from topicmood.inference.fitting import Engine, check_corpus, check_engine, check_numbers
 from topicmood.inference.structure.probing import read_wiring
 from topicmood.models import Model, Program, get_model
+from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.corpus.periods import suitable_period
 from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.lexicon import Lexicon
-from topicmood.preprocessing.loading import WordList, language_for, usable_reviews, word_list
+from topicmood.preprocessing.loading import (
+    WordList,
+    readable_reviews,
+    usable_reviews,
+    with_languages,
+    word_list,
+)
+from topicmood.preprocessing.opinions.extractor import Extractor, Rules
 from topicmood.preprocessing.reading import Source
+from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination
 from topicmood.support.tasks import text_runner
@@ -65,12 +77,8 @@ def analyze(
         reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
     """
     model = get_model(model, **(settings or {}))
-    if sweeps is not None:
-        if engine not in (None, "gibbs"):
-            raise InputError("--sweeps is a setting of --engine gibbs.")
-        engine = Gibbs.lasting(sweeps)
-    check_numbers(1 if topics == "auto" else topics, chains, seed)
-    check_engine(engine, device, scheduler)
+    inference = _Inference(_engine_lasting(sweeps, engine), device, chains, seed, scheduler, progress)
+    inference.check(topics)
     Wording(report_language or "en")
     if out is not None:
         check_destination(out, RESULT_FILES, source)
@@ -78,65 +86,99 @@ def analyze(
     reviews = usable_reviews(source, **reading)
     if by is not None:
         reviews.column(by)
-    if not isinstance(language, Language):
-        # A seed word works only if the segmenter leaves it whole.
-        dictionary = [*word_list(dictionary), *chain(*model.seeds.values())]
-    language = language_for(
-        reviews,
-        language,
-        positive=positive,
-        negative=negative,
-        replace_lexicon=replace_lexicon,
-        dictionary=dictionary,
-    )
-    model = _with_seeds_in_normal_spelling(model, language)
+    words = {"positive": positive, "negative": negative, "replace_lexicon": replace_lexicon}
+    reviews, extractor = _choose_extractor(reviews, model, language, dictionary, **words)
+    model = _with_seeds_in_normal_spelling(model, extractor.languages)
     period = period or suitable_period(reviews.table["time"])
     run = text_runner(scheduler, progress)
-    corpus = build_corpus(reviews, language, model.unit, period=period, min_count=min_count, run=run)
-    check_corpus(corpus)
-    if (
-        language.lexicon == Lexicon()
-        and "sentiment" in read_wiring(model, corpus, max(len(model.seeds), 1)).latents
-    ):
-        raise InputError(f"The model {model.name} needs a lexicon; give --positive and --negative.")
+    corpus = build_corpus(reviews, extractor, model.unit, period=period, min_count=min_count, run=run)
+    _check_fittable(model, corpus, extractor.languages)
 
-    choice = None
-    if isinstance(topics, str):
-        topics, choice = choose_topics(
-            model, corpus, engine=engine, device=device, seed=seed, progress=progress
-        )
-        if topics == 1 and choice is not None:
-            note = f"Held-out reviews favour a single topic for {model.name}; give --topics N to see more."
-            reviews = replace(reviews, notes=(*reviews.notes, note))
-    elif len(corpus) < topics:
-        topics = max(len(corpus), len(model.seeds))
-        note = f"--topics was lowered to {topics}, since the reviews hold so few {corpus.unit}."
-        reviews = replace(reviews, notes=(*reviews.notes, note))
-    posterior = fit(
-        model,
-        corpus,
-        topics,
-        engine=engine,
-        device=device,
-        chains=chains,
-        seed=seed,
-        progress=progress,
-        scheduler=scheduler,
-        checkpoints=None if out is None else Path(out, ".checkpoints"),
-    )
+    topics, choice, notes = inference.settle_topics(model, corpus, topics)
+    posterior = inference.fit(model, corpus, topics, out)
     passages = label_passages(posterior, corpus)
     names, checks = topic_names(posterior, corpus, passages), predictive_checks(posterior, corpus, seed)
-    fitted = FittedModel(posterior, language, period, names, choice, checks, min_count)
+    fitted = FittedModel(posterior, extractor, period, names, choice, checks, min_count)
+    reviews = replace(reviews, notes=(*reviews.notes, *notes))
     analysis = Analysis(reviews, corpus, fitted, passages, by, report_language)
     if out is not None:
         analysis.save(out)
     return analysis
 
 
-def _with_seeds_in_normal_spelling(model: Model, language: Language) -> Model:
+@dataclass(frozen=True)
+class _Inference:
+    """How the model is fitted."""
+
+    engine: str | Engine | None
+    device: str
+    chains: int
+    seed: int
+    scheduler: str | None
+    progress: bool
+
+    def check(self, topics: int | str) -> None:
+        """Refuses bad options before the slow work starts."""
+        check_numbers(1 if topics == "auto" else topics, self.chains, self.seed)
+        check_engine(self.engine, self.device, self.scheduler)
+
+    def settle_topics(
+        self, model: Model, corpus: Corpus, topics: int | str
+    ) -> tuple[int, pd.DataFrame | None, list[str]]:
+        """The number of topics, the curve by which it was chosen, and what the user should hear of it."""
+        if isinstance(topics, str):
+            topics, choice = choose_topics(
+                model, corpus, engine=self.engine, device=self.device, seed=self.seed, progress=self.progress
+            )
+            note = f"Held-out reviews favour a single topic for {model.name}; give --topics N to see more."
+            return topics, choice, [note] if topics == 1 and choice is not None else []
+        if len(corpus) < topics:
+            topics = max(len(corpus), len(model.seeds))
+            return (
+                topics,
+                None,
+                [f"--topics was lowered to {topics}, since the reviews hold so few {corpus.unit}."],
+            )
+        return topics, None, []
+
+    def fit(self, model: Model, corpus: Corpus, topics: int, out: str | os.PathLike[str] | None) -> Posterior:
+        checkpoints = None if out is None else Path(out, ".checkpoints")
+        return fit(model, corpus, topics, checkpoints=checkpoints, **vars(self))
+
+
+def _engine_lasting(sweeps: int | None, engine: str | Engine | None) -> str | Engine | None:
+    if sweeps is None:
+        return engine
+    if engine not in (None, "gibbs"):
+        raise InputError("--sweeps is a setting of --engine gibbs.")
+    return Gibbs.lasting(sweeps)
+
+
+def _choose_extractor(
+    reviews: Reviews, model: Model, language: str | Language | None, dictionary: WordList, **words: Any
+) -> tuple[Reviews, Extractor]:
+    """What reads these reviews, and those of them that it can read."""
+    if not isinstance(language, Language):
+        # A seed word works only if the segmenter leaves it whole.
+        dictionary = [*word_list(dictionary), *chain(*model.seeds.values())]
+    reviews, languages = with_languages(reviews, language, dictionary=dictionary, **words)
+    extractor = Rules(languages)
+    return readable_reviews(reviews, extractor), extractor
+
+
+def _with_seeds_in_normal_spelling(model: Model, languages: Languages) -> Model:
     """Terms are in normal spelling, so 價格 must become 价格 to be found."""
-    seeds = {
-        name: [language.separator.join(token.word for token in language.tokens(word)) for word in words]
-        for name, words in model.seeds.items()
-    }
+
+    def spelled(word: str) -> str:
+        language = languages[languages.name_of(word)]
+        return language.separator.join(token.word for token in language.tokens(word))
+
+    seeds = {name: list(map(spelled, words)) for name, words in model.seeds.items()}
     return get_model(model, seeds=seeds) if seeds else model
+
+
+def _check_fittable(model: Model, corpus: Corpus, languages: Languages) -> None:
+    check_corpus(corpus)
+    no_lexicon = languages.main.lexicon == Lexicon()
+    if no_lexicon and "sentiment" in read_wiring(model, corpus, max(len(model.seeds), 1)).latents:
+        raise InputError(f"The model {model.name} needs a lexicon; give --positive and --negative.")

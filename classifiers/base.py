@@ -1,7 +1,8 @@
 """What the estimators share: text input, labels, languages and held-out rows."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
+from itertools import starmap
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +16,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
 from topicmood.preprocessing.language import Language, Token
-from topicmood.preprocessing.languages import language_class, recognise
+from topicmood.preprocessing.languages import LANGUAGES, Languages, language_class, recognise
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.reading.cleaning import blank_noise
 from topicmood.support.errors import InputError
@@ -26,22 +27,25 @@ FOLDS = 5
 
 
 class TextEstimator(BaseEstimator):
-    """An estimator whose samples are texts in one language.
+    """An estimator whose samples are texts.
 
-    Once fitted it holds the language's name and the whole lexicon, so a change to the bundled lexicon
+    Once fitted it holds each language's name and whole lexicon, so a change to the bundled lexicons
     does not reach a saved model.
     """
 
     language: str | None
     lexicon: Lexicon | None
+    #: The lexicons of the training texts' languages but the main one. Files of release 0.1 have none.
+    other_languages_: Mapping[str, Lexicon] = {}
 
     def _fit_language(self, texts: Sequence[str]) -> None:
         self.language_ = self.language or recognise(texts)
         self.lexicon_ = self.lexicon or language_class(self.language_).bundled_lexicon()
+        self.other_languages_ = {} if self.language else other_languages(texts, self.language_, self.lexicon)
 
-    def _language(self) -> Language:
+    def _with_languages(self, texts: Sequence[str]) -> list[tuple[str, Language]]:
         check_is_fitted(self)
-        return load_language(self.language_, self.lexicon_)
+        return with_languages(texts, {self.language_: self.lexicon_, **self.other_languages_})
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -50,9 +54,27 @@ class TextEstimator(BaseEstimator):
         return tags
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=8)
 def load_language(name: str, lexicon: Lexicon | None) -> Language:
     return language_class(name)(lexicon)
+
+
+def other_languages(texts: Sequence[str], main: str, own: Lexicon | None) -> dict[str, Lexicon]:
+    """The lexicon of each of our languages that some text is in, but the main one."""
+    lexicon = own or language_class(main).bundled_lexicon()
+    found = set(map(Languages((load_language(main, lexicon),), main).name_of, texts)) - {main}
+    bundled = {name: language_class(name).bundled_lexicon() for name in LANGUAGES if name in found}
+    return {name: words | (own or Lexicon()) for name, words in bundled.items()}
+
+
+def with_languages(
+    texts: Sequence[str], lexicons: Mapping[str, Lexicon | None]
+) -> list[tuple[str, Language]]:
+    """Each text with its own language, if that is among these, or else with the first."""
+    languages = Languages(tuple(starmap(load_language, lexicons.items())), next(iter(lexicons)))
+    return [
+        (text, languages[languages.name_of(text)] if len(lexicons) > 1 else languages.main) for text in texts
+    ]
 
 
 def as_texts(texts: Texts) -> list[str]:

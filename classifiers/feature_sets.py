@@ -130,8 +130,7 @@ class FeatureSets(TransformerMixin, TextEstimator):
         return blocks | {"TL": sparse.csr_matrix([each.scores for each in tagged], dtype=float)}
 
     def _tag(self, texts: Sequence[str]) -> list[Tagged]:
-        language = self._language()
-        return [tag_text(text, language) for text in texts]
+        return [tag_text(text, language) for text, language in self._with_languages(texts)]
 
 
 def _sequences(tagged: Sequence[Tagged], name: str) -> list[tuple[str, ...]]:

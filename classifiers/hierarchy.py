@@ -60,7 +60,7 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
         }
         self.features_ = FeatureSets("+".join(sorted(needed, key=SETS.index)), self.language, self.lexicon)
         blocks = self.features_.fit(texts).blocks(texts)
-        self.language_ = self.features_.language_
+        self.language_, self.other_languages_ = self.features_.language_, self.features_.other_languages_
         seed = check_random_state(self.random_state).randint(2**31)
         self.branches_ = {}
         for fork, (features, classifiers) in candidates.items():

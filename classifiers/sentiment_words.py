@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from itertools import starmap
 from typing import Self
 
 import numpy as np
@@ -11,7 +12,14 @@ from sklearn.base import TransformerMixin
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.utils.validation import check_is_fitted
 
-from topicmood.classifiers.base import TextEstimator, Texts, as_texts, load_language, tokens_of
+from topicmood.classifiers.base import (
+    TextEstimator,
+    Texts,
+    as_texts,
+    other_languages,
+    tokens_of,
+    with_languages,
+)
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
 from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.lexicon import Lexicon
@@ -78,8 +86,10 @@ class SentimentWords(TransformerMixin, TextEstimator):
         return np.array(self.terms_, dtype=object)
 
     def _extract(self, texts: Sequence[str]) -> list[list[str]]:
-        language = self._language()
-        return [opinion_terms(language.opinions(text), tokens_of(text, language)) for text in texts]
+        return [
+            opinion_terms(language.opinions(text), tokens_of(text, language))
+            for text, language in self._with_languages(texts)
+        ]
 
     def _count(self, terms: Sequence[list[str]]) -> sparse.csr_matrix:
         return CountVectorizer(analyzer=list, vocabulary=self.terms_).transform(terms)
@@ -103,13 +113,14 @@ def aspect_scores(
         Each aspect's `opinions`, the sums of their `positive` and `negative` scores, and the mean `score`.
     """
     reviews = as_texts(texts)
-    reader = load_language(language or recognise(reviews), lexicon)
+    main = language or recognise(reviews)
+    lexicons = {main: lexicon, **({} if language else other_languages(reviews, main, lexicon))}
     wanted = {
-        name: [_spaced(word, reader) for word in ([words] if isinstance(words, str) else words)]
+        name: list(starmap(_spaced, with_languages([words] if isinstance(words, str) else words, lexicons)))
         for name, words in aspects.items()
     }
     scores: dict[str, list[float]] = {name: [] for name in aspects}
-    for text in reviews:
+    for text, reader in with_languages(reviews, lexicons):
         for opinion in (each for each in reader.opinions(text) if each.polarity):
             said = _spaced(f"{opinion.aspect} {text[opinion.start : opinion.end]}", reader)
             for name, words in wanted.items():

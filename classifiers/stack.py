@@ -165,8 +165,7 @@ class StackedClassifier(ClassifierMixin, TextEstimator):
         return self.classes_[best]
 
     def _read(self, texts: Sequence[str]) -> list[_Reading]:
-        language = self._language()
-        return [_read(text, language) for text in texts]
+        return [_read(text, language) for text, language in self._with_languages(texts)]
 
     def _fit_vocabularies(self, readings: Sequence[_Reading]) -> _Counts:
         # A Chinese character is a syllable. Letters need longer runs, and mean nothing in distant pairs.

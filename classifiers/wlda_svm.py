@@ -76,7 +76,7 @@ class WLDASVM(ClassifierMixin, TextEstimator):
         seed = random.randint(2**31)
         self.words_ = SentimentWords(self.max_terms, self.language, self.lexicon)
         counts = self.words_.fit_transform(texts)
-        self.language_ = self.words_.language_
+        self.language_, self.other_languages_ = self.words_.language_, self.words_.other_languages_
         sampling: dict[str, Any] = {"sweeps": self.sweeps, "engine": self.engine, "device": self.device}
         self.topics_ = WLDA(self.topics, self.weighted, self.alpha, random_state=seed, **sampling).fit(counts)
         points = self._points(counts)

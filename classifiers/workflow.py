@@ -202,7 +202,10 @@ def _check_language(classifier: BaseEstimator, reviews: Reviews) -> None:
     if getattr(classifier, "language", "given") is not None or len(reviews) < _ENOUGH_TO_TELL_LANGUAGE:
         return
     try:
-        if recognise(reviews.table["clean"].array) == classifier.language_:
+        if recognise(reviews.table["clean"].array) in (
+            classifier.language_,
+            *getattr(classifier, "other_languages_", ()),
+        ):
             return
     except InputError:
         pass

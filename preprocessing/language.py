@@ -56,6 +56,21 @@ class Opinion(NamedTuple):
     theme: str = ""
 
 
+class Reading(NamedTuple):
+    """What the rules make of one clause.
+
+    Attributes:
+        opinions: Those that start in the clause.
+        remark: Where there is none, what an opinion of the whole clause would be about. It has no judging
+            words, and polarity 0.
+    """
+
+    start: int
+    end: int
+    opinions: Sequence[Opinion]
+    remark: Opinion | None = None
+
+
 class Language(ABC):
     """A language's text analysis. Every span counts characters of the text that was passed.
 
@@ -89,6 +104,28 @@ class Language(ABC):
     @abstractmethod
     def opinions(self, text: str) -> Sequence[Opinion]:
         """The opinions of one review, in order."""
+
+    def readings(self, text: str) -> list[Reading]:
+        """Every clause of one review, in order, for an extractor that has more evidence than the rules."""
+        waiting, readings, covered = list(self.opinions(text))[::-1], [], 0
+        for start, end in self.clauses(text):
+            opinions = []
+            while waiting and waiting[-1].start < end:
+                opinions.append(waiting.pop())
+            if opinions:
+                readings.append(Reading(start, end, opinions))
+                covered = opinions[-1].end
+            elif end > covered:
+                readings.append(Reading(start, end, (), self.remark(text, start, end)))
+        return readings
+
+    def remark(self, text: str, start: int, end: int) -> Opinion:
+        """What a clause that judges nothing is about."""
+        tokens = [token for token in self.tokens(text[start:end]) if token.word not in self.stop_words]
+        nouns = [token for token in tokens if token.tag == Tag.NOUN]
+        aspect = text[start + nouns[0].start : start + nouns[0].end] if nouns else ""
+        subject = dict.fromkeys(token.word for token in tokens if token.tag in (Tag.NOUN, Tag.VERB))
+        return Opinion(start, end, aspect, "", "", 0, tuple(subject), ())
 
     def clauses(self, text: str) -> list[Span]:
         return [match.span() for match in self.clause_pattern.finditer(text)]

@@ -1,29 +1,63 @@
-"""The languages by name, and which of them a set of reviews is written in."""
+"""The languages by name, and those that a set of reviews is read in."""
 
-import re
-import unicodedata
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from importlib import import_module
 
-from topicmood.preprocessing.english.words import is_foreign, looks_english
+import pandas as pd
+
 from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.preprocessing.recognition import has_letters_of, language_of
 from topicmood.support.errors import InputError
 
 #: Each is a module of this package that exports a class of the same name, capitalised.
 LANGUAGES = ("chinese", "thai", "english", "tokenised")
 
 _SAMPLED_REVIEWS = 500
-_SAMPLED_CHARACTERS = 400
-_UNKNOWN = "another language"
-_WORD = re.compile(r"[^\W\d_]+")
-_SCRIPTS = {
-    "CJK": "chinese",
-    "THAI": "thai",
-    "HIRAGANA": "Japanese",
-    "KATAKANA": "Japanese",
-    "HANGUL": "Korean",
-}
+# With fewer readable reviews than this share, an analysis would not be one of the file.
+_ENOUGH_READABLE = 0.25
+_AROUND_A_WORD = " \t\r\n.,!~。，！～"
+
+
+@dataclass(frozen=True)
+class Languages:
+    """The languages of one fit, and which of them each review is read in.
+
+    Attributes:
+        each: The main language first.
+        usual: What most reviews were recognised as. None where the user named the language, which then
+            takes every review that has a letter of its script.
+    """
+
+    each: tuple[Language, ...]
+    usual: str | None = None
+
+    @property
+    def main(self) -> Language:
+        return self.each[0]
+
+    def __contains__(self, name: str) -> bool:
+        return any(language.name == name for language in self.each)
+
+    def __getitem__(self, name: str) -> Language:
+        """The language of that name or, if there is none, the main one."""
+        return next((language for language in self.each if language.name == name), self.main)
+
+    def name_of(self, text: str) -> str:
+        """The review's language, which need not be one of these."""
+        main = self.main
+        if self.usual is None and has_letters_of(main.name, text):
+            return main.name
+        found = language_of(text, self.usual) or main.name
+        is_loan = found == "english" and main.lexicon.polarity(text.strip(_AROUND_A_WORD).lower())  # OK!
+        return main.name if is_loan else found
+
+    def mark(self, reviews: Reviews) -> Reviews:
+        """The reviews with a column `language` in their table."""
+        names = pd.Categorical([self.name_of(text) for text in reviews.table["clean"]])
+        return replace(reviews, table=reviews.table.assign(language=names))
 
 
 def language_class(name: str) -> type[Language]:
@@ -34,39 +68,20 @@ def language_class(name: str) -> type[Language]:
 
 
 def recognise(texts: Sequence[str]) -> str:
-    """The language of most of the reviews, judged from an evenly spaced sample."""
-    every = list(texts)
-    step = len(every) // _SAMPLED_REVIEWS + 1
-    votes = Counter(_language_of(text[:_SAMPLED_CHARACTERS]) for text in every[::step])
-    votes.pop(None, None)
+    """The commonest of our languages among the reviews, judged from an evenly spaced sample."""
+    votes = count_languages(texts)
     if not votes:
         raise InputError("No words tell the language of the reviews: check --text, or give --language.")
-    found = votes.most_common(1)[0][0]
-    if found not in LANGUAGES:
+    readable = [name for name in votes if name in LANGUAGES]
+    if sum(votes[name] for name in readable) < _ENOUGH_READABLE * sum(votes.values()):
         raise InputError(
-            f"The reviews seem to be in {found}, not Chinese, Thai or English: name one of those with "
-            "--language, or give --language tokenised, with spaces between the words and your own lexicon."
+            f"The reviews seem to be in {next(iter(votes))}, not Chinese, Thai or English: name one of those "
+            "with --language, or give --language tokenised, with spaces between words and your own lexicon."
         )
-    return found
+    return readable[0]
 
 
-def _language_of(text: str) -> str | None:
-    """A language's name, a description of one that we lack, or None for a bare brand name or number."""
-    text = unicodedata.normalize("NFKC", text).lower()
-    scripts = Counter(unicodedata.name(letter, "?").split()[0] for letter in text if letter.isalpha())
-    scripts.pop("LATIN", None)
-    letters: Counter[str] = Counter()
-    for script, count in scripts.items():
-        letters[_SCRIPTS.get(script, f"a language in the {script.capitalize()} script")] += count
-    # Japanese is written with Chinese characters too, and Chinese borrows a の now and then.
-    if 8 * (letters["Japanese"] - text.count("の")) > letters.total():
-        return "Japanese"
-
-    words = [word for word in _WORD.findall(text) if unicodedata.name(word[0], "").startswith("LATIN")]
-    foreign = sum(is_foreign(word) for word in words)
-    english = sum(len(word) > 1 and looks_english(word) for word in words)
-    if letters.total() > max(english, foreign):
-        return letters.most_common(1)[0][0]
-    if foreign >= max(english, 1) or (len(words) >= 5 and 4 * english < len(words)):
-        return _UNKNOWN
-    return "english" if english else None
+def count_languages(texts: Sequence[str]) -> dict[str, int]:
+    """The languages of an evenly spaced sample of the reviews, commonest first."""
+    sample = texts[:: len(texts) // _SAMPLED_REVIEWS + 1]
+    return dict(Counter(filter(None, map(language_of, sample))).most_common())

@@ -7,8 +7,9 @@ from typing import Any
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.language import Language
-from topicmood.preprocessing.languages import language_class, recognise
+from topicmood.preprocessing.languages import LANGUAGES, Languages, count_languages, language_class, recognise
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.opinions.extractor import Extractor, Rules
 from topicmood.preprocessing.reading import Source, read_reviews, read_words, without_spam
 from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.errors import InputError
@@ -19,7 +20,15 @@ WordList = str | os.PathLike[str] | Iterable[str]
 
 def usable_reviews(source: Source, **reading: Any) -> Reviews:
     """The reviews to fit a model on: at least one, and no pasted spam. See `read_reviews` for the options."""
-    reviews = without_spam(read_reviews(source, **reading))
+    return _at_least_one(without_spam(read_reviews(source, **reading)))
+
+
+def readable_reviews(reviews: Reviews, extractor: Extractor) -> Reviews:
+    """Of the reviews that `with_languages` has marked, those to fit a model on: at least one."""
+    return _at_least_one(extractor.readable(reviews))
+
+
+def _at_least_one(reviews: Reviews) -> Reviews:
     if not len(reviews):
         reasons = ", ".join(
             f"{count:,} × {reason}" for reason, count in reviews.skipped.value_counts().items()
@@ -37,7 +46,7 @@ def language_for(
     replace_lexicon: bool = False,
     dictionary: WordList = (),
 ) -> Language:
-    """The reviews' language, named or recognised, with the user's own words."""
+    """The reviews' main language, named or recognised, with the user's own words."""
     if isinstance(language, Language):
         if positive or negative or dictionary or replace_lexicon:
             raise InputError(
@@ -51,6 +60,22 @@ def language_for(
     return kind(own if replace_lexicon else kind.bundled_lexicon() | own, word_list(dictionary))
 
 
+def with_languages(
+    reviews: Reviews, language: str | Language | None = None, **words: Any
+) -> tuple[Reviews, Languages]:
+    """The reviews, each marked with its language, and those of ours among them. See `language_for`."""
+    # Each language takes the lists, and an iterator or a pipe can be read only once.
+    words |= {name: word_list(words[name]) for name in words.keys() - {"replace_lexicon"}}
+    main = language_for(reviews, language, **words)
+    usual = None if language else next(iter(count_languages(reviews.table["clean"].array)))
+    reviews = Languages((main,), usual).mark(reviews)
+    found = reviews.table["language"].value_counts().index if usual else ()
+    others = [
+        language_for(reviews, name, **words) for name in found if name in LANGUAGES and name != main.name
+    ]
+    return reviews, Languages((main, *others), usual)
+
+
 def load_corpus(
     source: Source,
     unit: str,
@@ -61,8 +86,11 @@ def load_corpus(
     **reading: Any,
 ) -> Corpus:
     """A corpus of "words", "pairs", "sentences" or "opinions" from files or a DataFrame."""
-    reviews = usable_reviews(source, **reading)
-    return build_corpus(reviews, language_for(reviews, language), unit, period=period, min_count=min_count)
+    reviews, languages = with_languages(usable_reviews(source, **reading), language)
+    extractor = Rules(languages)
+    return build_corpus(
+        readable_reviews(reviews, extractor), extractor, unit, period=period, min_count=min_count
+    )
 
 
 def word_list(words: WordList) -> list[str]:

@@ -13,8 +13,10 @@ from pandas.api.types import union_categoricals
 
 from topicmood.preprocessing.corpus import Bags, Corpus
 from topicmood.preprocessing.corpus.periods import UNKNOWN, periods_of, suitable_period
-from topicmood.preprocessing.corpus.units import UNITS, Cutter, Passage
+from topicmood.preprocessing.corpus.units import UNITS, Passage, cut_reviews
 from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.languages import Languages
+from topicmood.preprocessing.opinions.extractor import Extractor, Rules
 from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.errors import InputError
 
@@ -44,7 +46,7 @@ Runner = Callable[[Callable, Sequence, object], Iterable]
 
 def build_corpus(
     reviews: Reviews,
-    language: Language,
+    extractor: Extractor | Language,
     unit: str,
     *,
     period: str | None = None,
@@ -54,6 +56,8 @@ def build_corpus(
     """Cut reviews into "words", "pairs", "sentences" or "opinions".
 
     Args:
+        extractor: Reads each review in the language that it is marked with, or else in the main one. A
+            language stands for its rules.
         period: "week", "month", "quarter" or "year"; by default, what suits the dates.
         min_count: Rarer symbols are dropped. By default 2, or 1 for pairs and for small corpora.
         run: Spreads the shards over processes, as `topicmood.support.tasks.run_tasks` does.
@@ -69,8 +73,11 @@ def build_corpus(
         rating=pd.Categorical.from_codes((table["rating"] + 0.5).fillna(6).astype(int) - 1, RATINGS),
     )
     starts = range(0, max(len(table), 1), _REVIEWS_A_SHARD)
-    texts = [table["clean"].iloc[start : start + _REVIEWS_A_SHARD] for start in starts]
-    job = (language, unit)
+    if isinstance(extractor, Language):
+        extractor = Rules(Languages((extractor,)))
+    marked = table[["clean"]].assign(language=table.get("language", extractor.languages.main.name))
+    texts = [marked.iloc[start : start + _REVIEWS_A_SHARD] for start in starts]
+    job = (extractor, unit)
     shards = run(cut_shard, texts, job) if run else (cut_shard(job, shard) for shard in texts)
     return _without_rare(_joined(unit, list(shards), covariates), min_count)
 
@@ -88,15 +95,15 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def cut_shard(job: tuple[Language, str], texts: pd.Series) -> Shard:
-    language, unit = job
-    cutter, kind = Cutter(language), UNITS[unit]
-    found = [(row, *passage) for row, text in texts.items() for passage in kind.cut(cutter, text)]
+def cut_shard(job: tuple[Extractor, str], texts: pd.DataFrame) -> Shard:
+    extractor, unit = job
+    by_review, polarity = cut_reviews(extractor, unit, texts["clean"].tolist(), texts["language"].tolist())
+    found = [(row, *passage) for row, each in zip(texts.index, by_review, strict=True) for passage in each]
     passages = pd.DataFrame(found, columns=["row", *Passage._fields])
     grouped = passages.pop("units")
     units = list(chain.from_iterable(grouped))
     bags = []
-    for position in range(len(kind.bags)):
+    for position in range(len(UNITS[unit].bags)):
         contents = [each.bags[position] for each in units]
         codes, symbols = pd.factorize(np.array(list(chain.from_iterable(contents)), dtype=object))
         lengths = np.fromiter(map(len, contents), np.int32, len(contents))
@@ -108,7 +115,7 @@ def cut_shard(job: tuple[Language, str], texts: pd.Series) -> Shard:
     passages["polarity"] = pd.Categorical(passages["polarity"], categories=POLARITIES)
     spans = pd.DataFrame([each[:2] for each in units], columns=["start", "end"], dtype=np.int32)
     spans["passage"] = np.repeat(np.arange(len(grouped), dtype=np.int32), list(map(len, grouped)))
-    return Shard(passages, spans, bags, cutter.polarity)
+    return Shard(passages, spans, bags, polarity)
 
 
 def _joined(unit: str, shards: list[Shard], covariates: pd.DataFrame) -> Corpus:

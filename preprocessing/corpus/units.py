@@ -1,10 +1,11 @@
 """The four ways to cut a review into units: words, pairs, sentences and opinions."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from topicmood.preprocessing.corpus.pairs import match_pairs
-from topicmood.preprocessing.language import Language, Tag, Token
+from topicmood.preprocessing.language import Language, Opinion, Tag, Token
+from topicmood.preprocessing.opinions.extractor import Extractor
 
 #: Between the aspect and the opinion in a pair's symbol.
 PAIR_MARK = "–"
@@ -73,15 +74,6 @@ class Cutter:
                 unit = Unit(start, end, ([term.symbol for term in terms],))
                 yield Passage(start, end, "", text[start:end], "", _leaning(terms), [unit])
 
-    def opinions(self, text: str) -> Iterator[Passage]:
-        for found in self.language.opinions(text):
-            unit = Unit(
-                found.start, found.end, (found.subject, found.mood, (found.theme,) if found.theme else ())
-            )
-            yield Passage(
-                found.start, found.end, found.aspect, found.opinion, found.head, found.polarity, [unit]
-            )
-
     def _content(self, clause: str) -> list[Token]:
         stop_words = self.language.stop_words
         return [
@@ -118,7 +110,9 @@ class Cutter:
 
 
 class UnitKind(NamedTuple):
-    cut: Callable[[Cutter, str], Iterator[Passage]]
+    """`cut` is None for opinions, which the extractor finds."""
+
+    cut: Callable[[Cutter, str], Iterator[Passage]] | None
     bags: tuple[str, ...]
 
 
@@ -126,8 +120,26 @@ UNITS = {
     "words": UnitKind(Cutter.words, ("term",)),
     "pairs": UnitKind(Cutter.pairs, ("term",)),
     "sentences": UnitKind(Cutter.sentences, ("term",)),
-    "opinions": UnitKind(Cutter.opinions, ("term", "mood", "theme")),
+    "opinions": UnitKind(None, ("term", "mood", "theme")),
 }
+
+
+def cut_reviews(
+    extractor: Extractor, unit: str, texts: Sequence[str], languages: Sequence[str]
+) -> tuple[list[Iterable[Passage]], dict[str, int]]:
+    """Each review's passages, given the name of its language, and what the lexicons say of the symbols."""
+    if (cut := UNITS[unit].cut) is None:
+        return [map(_passage_of, opinions) for opinions in extractor.opinions(texts, languages)], {}
+    cutters = {name: Cutter(extractor.languages[name]) for name in dict.fromkeys(languages)}
+    passages: list[Iterable[Passage]] = [
+        list(cut(cutters[name], text)) for text, name in zip(texts, languages, strict=True)
+    ]
+    return passages, {symbol: side for each in cutters.values() for symbol, side in each.polarity.items()}
+
+
+def _passage_of(found: Opinion) -> Passage:
+    unit = Unit(found.start, found.end, (found.subject, found.mood, (found.theme,) if found.theme else ()))
+    return Passage(found.start, found.end, found.aspect, found.opinion, found.head, found.polarity, [unit])
 
 
 def _leaning(terms: Sequence[Term]) -> int:

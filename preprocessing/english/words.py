@@ -57,11 +57,11 @@ def _base(word: str) -> str:
 
 
 def is_foreign(word: str) -> bool:
-    return word in _FOREIGN or not word.isascii()
+    return word in _FOREIGN
 
 
-def looks_english(word: str) -> bool:
-    return normal_spelling(word) in _KNOWN or word.endswith(("ed", "ly", "ness", "ful", "ght"))
+def is_known(word: str) -> bool:
+    return normal_spelling(word) in _KNOWN
 
 
 @lru_cache(maxsize=1 << 16)

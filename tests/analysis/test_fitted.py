@@ -19,6 +19,8 @@ from topicmood import InputError
 from topicmood.cli.main import main
 from topicmood.models import PROGRAMS
 from topicmood.preprocessing.chinese import Chinese
+from topicmood.preprocessing.languages import Languages
+from topicmood.preprocessing.opinions.extractor import Rules
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
 QUICK = {"topics": 6, "sweeps": 50, "chains": 2, "progress": False}
@@ -120,7 +122,7 @@ def test_a_language_of_ones_own_must_be_named_again(model, tmp_path):
     class Dialect(Chinese):
         pass
 
-    replace(model, language=Dialect()).save(tmp_path / "model.zip")
+    replace(model, extractor=Rules(Languages((Dialect(),)))).save(tmp_path / "model.zip")
     with pytest.raises(InputError, match="language=Dialect"):
         topicmood.load(tmp_path)
     assert type(topicmood.load(tmp_path, language=Dialect).language) is Dialect
@@ -214,7 +216,7 @@ def test_a_cut_or_damaged_file_is_refused_or_unharmed(tmp_path_factory, place, c
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "newer topicmood"),
+        ({"version": 3}, "newer topicmood"),
         ({"format": "other"}, "not a topicmood model"),
         ({"posterior": {}}, "damaged"),
     ],
@@ -253,3 +255,11 @@ def test_a_fit_saved_in_format_1_still_opens_and_predicts():
     assert opinions["topic"].is_unique
     assert list(topicmood.diagnose(model).figures) == ["agreement", "trace", "choice", "checks"]
     assert model.reliable.all()
+
+
+def test_format_1_migrates_to_the_rules_of_its_language(tmp_path):
+    saved = manifest(FIXTURES / "model-format-1.zip")["language"]
+    topicmood.load(FIXTURES / "model-format-1.zip").save(tmp_path / "model.zip")
+    again = manifest(tmp_path / "model.zip")
+    assert again["version"] == 2
+    assert again["extractor"] == {"kind": "rules", "settings": {}, "languages": [saved], "usual": "chinese"}

@@ -1,0 +1,1 @@
+"""From reviews to opinions: the extractors, and the grammar that the languages share."""
