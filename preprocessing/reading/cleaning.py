@@ -2,6 +2,10 @@
 
 import html
 import re
+from functools import lru_cache
+
+from topicmood.preprocessing.reading.replies import reply_spans
+from topicmood.preprocessing.reading.verdicts import judges
 
 _ENTITY = (
     r"&(?:amp;)*(?:#\d{1,7};?|#[xX][0-9a-fA-F]{1,6};|[A-Za-z][A-Za-z0-9]{1,10};"
@@ -26,16 +30,18 @@ _MARKUP = [
     rf"www\.[A-Za-z0-9-]+\.{_ADDRESS}",
     r"\[\[(?:VIDEOID|ASIN):[^\]]{0,200}\]\]",
 ]
-_NO_REVIEW = r"(?:没有?|未)(?:及时)?(?:填写|发表|做出|作出|进行)?(?:任何|文字)?(?:评价|评论|点评)(?:内容)?"
+_NO_REVIEW = (
+    r"(?:[暂暫还還尚并並]?(?:[没沒]有?|未)|[暂暫]?[无無])(?:及[时時])?(?:填[写寫]|撰?[写寫]|留下|[发發]表|[做作]出|[进進]行)?"
+    r"(?:任何|文字)?(?:[评評][价價论論语語]|[点點][评評])(?:[内內]容)?"
+)
 _FILLER = [
-    *(rf"{this}(?:用户|买家){_NO_REVIEW}{_END}" for this in "此该"),
+    *(rf"{this}(?:用[户戶]|[买買]家){_NO_REVIEW}{_END}" for this in "此该該"),
     *(
         rf"{this}用户觉得商品[^，,\s]{{1,6}}[，,]给出了(?:[\d一二三四五]星)?(?:好评|评价)?{_END}"
         for this in "此该"
     ),
-    rf"此用戶(?:沒有|未)填寫(?:評價|評論)(?:內容)?{_END}",
     rf"用户(?:\d+天内|超时)?{_NO_REVIEW}[，,]?{_END}",
-    rf"评价方{_NO_REVIEW}[，,]?",
+    *(rf"{who}{_NO_REVIEW}(?:[，,](?=系统|默认)|{_END}$)" for who in ("评价方", "买家", "您")),
     rf"您没有填写内容[，,]?(?:默认好评)?{_END}",
     rf"系统(?:自动|默认){{1,2}}(?:给出|给予)?(?:五星)?(?:好评|评价|评论){_END}",
     rf"默认(?<![^\s，,]默认)(?:好评|评价){_END}\s*$",
@@ -48,18 +54,24 @@ _FILLER = [
     r"\((?:Translated by Google|Original)\)",
     rf"ผู้(?:ใช้|ซื้อ)(?:รายนี้)?ไม่ได้(?:เขียน|แสดง|ให้)(?:รีวิว|ความคิดเห็น){_END}",
 ]
+# Filler only where it is all that the cell holds, since a review may use the same words.
+_PLACEHOLDER = re.compile(
+    rf"[\s(（\[【]*(?:(?:[此该該这這]?[位个個]?(?:用[户戶]|[买買]家|[顾顧]客|客[户戶人]|住客)|[您你])?{_NO_REVIEW}"
+    r"(?:[，,]\s?(?:系[统統])?(?:默[认認]|自[动動])好[评評])?|[暂暫][无無](?:[内內]容|文字)"
+    r"|(?:the |this )?(?:user|guest|customer|buyer|reviewer) (?:did not|didn['’]t|has not|hasn['’]t) "
+    r"(?:write|written|leave|left) (?:a|any) (?:review|comment)s?(?:,? and has left just a rating)?"
+    r"|(?:there (?:is|are) )?no (?:written )?(?:review|comment|feedback|text|title)s?(?: text)?"
+    r"(?: (?:was |were )?(?:available|provided|given|left))?(?: for this review)?|rating only|deleted|removed"
+    r"|ไม่มี(?:ความคิดเห็น|ความเห็น|รีวิว|ข้อความ)|ไม่ได้(?:เขียน|แสดง)(?:รีวิว|ความคิดเห็น))"
+    rf"{_END}[\s)）\]】]*",
+    re.IGNORECASE,
+)
 _MARKERS = [
     r"\[(?:追评|追加评论|追加|图片|视频)\]",
     r"【(?:追评|追加评论|追加)】",
     r"用户\s?(?:当天|\d+\s?(?:天|个月)后)追评[:：]?",
     r"追(?:评|加评论|加评价)[:：]",
     rf"补充点评\s?{_DATE}\s?[:：]?",
-    # The seller's answer is not the reviewer's opinion.
-    rf"宾馆反馈\s?{_DATE}(?s:.*?)(?=补充点评|\Z)",
-    *(
-        rf"{seller}(?<![^\s。！!\[【]{seller})回复[\]】]?[:：].*"
-        for seller in ("商家", "卖家", "掌柜", "酒店")
-    ),
     r"「#套餐[^「」]{0,80}」",
 ]
 _NOISE = re.compile("|".join([*_MARKUP, *_FILLER, *_MARKERS]))
@@ -72,16 +84,19 @@ _INVISIBLE = re.compile(
 )
 _REPEATS = re.compile(r"(.{2,200}?)\1{2,}", re.DOTALL)
 _PROBE = 8
+_judges = lru_cache(maxsize=4096)(judges)  # The same few tags recur.
 
 
 def blank_noise(text: str) -> str:
-    """`text` at the same length, with spaces for markup, links, platform filler and pasted repeats.
+    """`text` at the same length, with spaces for markup, links, filler, replies and pasted repeats.
 
     An entity becomes its character, and a tag that breaks the line becomes a line break.
     """
     if not text.isprintable():
         text = _INVISIBLE.sub(_blank, text)
-    text = _NOISE.sub(_blank, text)
+    if _PLACEHOLDER.fullmatch(text):
+        return " " * len(text)
+    text = _NOISE.sub(_blank, blank_replies(text))
     if "&" in text:
         text = _ENTITIES.sub(_unescaped, text)
     if "#" in text:
@@ -90,6 +105,13 @@ def blank_noise(text: str) -> str:
     # The search for repeats is slow, so it runs only where the middle of the text recurs.
     if middle > _PROBE and text.count(probe := text[middle : middle + _PROBE]) > 2 and probe.strip():
         text = _REPEATS.sub(_first_copy, text)
+    return text
+
+
+def blank_replies(text: str) -> str:
+    """`text` at the same length, with spaces for the seller's replies and nothing else changed."""
+    for start, end in reply_spans(text):
+        text = text[:start].ljust(end) + text[end:]
     return text
 
 
@@ -112,10 +134,11 @@ def _unescaped(match: re.Match[str]) -> str:
 
 
 def _without_tag(match: re.Match[str]) -> str:
-    """A tagged dish is part of the review only as the subject of a sentence, as in #虾滑#很新鲜."""
-    if not _PREDICATE.match(match.string, match.end()):
-        return _blank(match)
-    return re.sub("[「#」]", " ", match[0])
+    """A tag is part of the review if it judges, or is the subject of a sentence, as in #虾滑#很新鲜."""
+    words = re.sub("[「#」]", " ", match[0])
+    if _PREDICATE.match(match.string, match.end()) or (match[0][0] == "#" and _judges(words.strip())):
+        return words
+    return _blank(match)
 
 
 def _first_copy(match: re.Match[str]) -> str:

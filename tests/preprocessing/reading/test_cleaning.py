@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicmood.preprocessing.reading.cleaning import blank_noise
+from topicmood.preprocessing.reading.cleaning import blank_noise, blank_replies
 
 NOISE = [
     "此用户未填写评价内容",
@@ -32,6 +32,8 @@ NOISE = [
         ("好&hellip;&hellip慢", "好…       …      慢"),
         ("好&#10;慢<br>贵", "好\n    慢\n   贵"),
         ("#虾滑#很新鲜", " 虾滑 很新鲜"),
+        ("#等位太久# #招牌虾滑# #價格貴#", " 等位太久 " + " " * 8 + " 價格貴 "),
+        ("快递#真慢#", "快递 真慢 "),
         ("太吵。商家回复：感谢好评", "太吵。         "),
         ("非常满意，" * 8, "非常满意，" + " " * 35),
     ],
@@ -47,6 +49,13 @@ def test_cleaned(text, clean):
         "用户体验很好，用一阵再来追评",
         "问了半天，商家回复：不能退，太差了",
         "I <3 my <Brand> speaker, R&D did well; fish&chips; #1 and #2",
+        "问能不能换。卖家回复：不换。包装也是破的",
+        "问了。客服回复：“亲，没有办法”。只好扔了",
+        "酒店：位置很好，谢谢前台。客服：很热情",
+        "Hotel: clean. Manager: rude, and he ignored us. The owner's response: a shrug",
+        "There was no response from the owner: we waited a week",
+        "没有评价说的那么好",
+        "No comment from the staff about the leak",
         "price < 5 and a > b",
         "อร่อย\u200bมากกกกกกกกกกกกกกกกกกกกกกกกกกกกกกกกกกก #ดี #ถูก",
         "哈" * 40 + "！" * 40,
@@ -75,3 +84,48 @@ def test_words_between_noise_keep_their_spans(noises, word):
 def test_length_never_changes(pieces):
     text = "".join(pieces)
     assert len(blank_noise(text)) == len(text)
+
+
+@pytest.mark.parametrize(
+    ("before", "reply", "after"),
+    [
+        ("盖子是松的 ", "商家 ：尊敬的顾客，我们的做工一向很好", ""),
+        ("蓋子是鬆的", "【賣家回覆】做工一向很好", ""),
+        ("盖子是松的\n", "掌柜回复(2021-03-05)：亲，做工很好的。\n祝您愉快", ""),
+        ("隔音差。", "宾馆反馈2019年3月5日：已整改。", "补充点评2019年4月1日：还是吵"),
+        ("盖子是松的。", "店家回复：感谢您的支持", "\n用了一周就漏水"),
+        ("问能不能换。", "卖家回复：亲，换不了。", "包装也破了，再也不来"),
+        ("问了三次，", "客服回复：抱歉没有货。", "等了十天"),
+        ("The lid leaks. ", "Response from the owner 2 weeks ago\nOur lids are great.", ""),
+        ("The lid leaks.\n\n", "Seller's reply: We are sorry.\nOur lids are great.\nBest regards", ""),
+        ("The lid leaks. ", "Management response: Our lids are the best.", "\nUpdate: it broke"),
+        ("It crashes. ", "Reply from Acme Ltd: Hi Sam, thanks for your lovely review", ""),
+        ("ฝาหลวม ", "การตอบกลับจากร้านค้า: สินค้าคุณภาพดี", ""),
+        ("ฝาหลวม ", "ร้านค้าตอบกลับ: ขอบคุณลูกค้าค่ะ สินค้าดีมาก", ""),
+    ],
+)
+def test_a_reply_is_blanked_and_the_reviewer_keeps_every_word(before, reply, after):
+    assert blank_replies(before + reply + after) == before + " " * len(reply) + after
+    assert blank_noise(before + reply + after).startswith(before + " " * len(reply))
+
+
+def test_blank_replies_leaves_other_noise():
+    assert blank_replies("<b>好</b> #虾滑# 系统默认好评") == "<b>好</b> #虾滑# 系统默认好评"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "您没有填写评论内容。",
+        "該買家沒有填寫評價",
+        "（暂无评价）",
+        "该顾客未留下任何评论",
+        "买家未及时作出评价，系统默认好评。",
+        "This guest didn't leave a comment.",
+        "No review text provided",
+        "[deleted]",
+        "ไม่มีความคิดเห็น",
+    ],
+)
+def test_filler_leaves_nothing(text):
+    assert blank_noise(text) == " " * len(text)
