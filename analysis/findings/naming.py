@@ -1,4 +1,4 @@
-"""Readable names for topics."""
+"""Topics' themes, and their readable names."""
 
 from collections.abc import Iterable
 
@@ -18,28 +18,38 @@ def topic_names(posterior: Posterior, corpus: Corpus, passages: pd.DataFrame) ->
     A seeded topic has the user's name. Any other is named by the theme of most of its opinions, if they
     share one, then by its commonest aspects, then by its commonest terms.
     """
-    names = list(posterior.settings["model_settings"].get("seeds") or ())
-    themes, terms = _themes(corpus, passages), posterior.top_terms(_CANDIDATES)
+    names = _seeded_names(posterior)
+    themes, terms = topic_themes(posterior, corpus, passages), posterior.top_terms(_CANDIDATES)
     aspects = dict(iter(passages.groupby("topic")["aspect"]))
     for topic in range(len(names), posterior.topics):
         if topic not in aspects:
             names.append(f"(unused {topic})")
             continue
         shares = aspects[topic].value_counts(normalize=True).drop("", errors="ignore")
-        words = [*themes.get(topic, ()), *shares.index[shares >= 0.05], *terms[topic]]
+        theme = [themes[topic]] if topic in themes else []
+        words = [*theme, *shares.index[shares >= 0.05], *terms[topic]]
         name = " / ".join(_unlike(words)) or "(no words)"
         names.append(f"{name} ({topic})" if name in names else name)
     return tuple(names)
 
 
-def _themes(corpus: Corpus, passages: pd.DataFrame) -> dict[int, tuple[str]]:
+def topic_themes(posterior: Posterior, corpus: Corpus, passages: pd.DataFrame) -> dict[int, str]:
+    """The theme that most of a topic's opinions share, if any. A seeded topic is about its seeds alone."""
     if "theme" not in corpus.bags:
         return {}
     bag = corpus.bags["theme"]
     topics = passages["topic"].to_numpy()[corpus.units["passage"]]
     counts = pd.DataFrame({"topic": np.repeat(topics, bag.lengths), "theme": bag.symbols}).value_counts()
-    sizes = np.bincount(topics)
-    return {topic: (bag.vocabulary[theme],) for (topic, theme), n in counts.items() if 2 * n > sizes[topic]}
+    sizes, seeded = np.bincount(topics), len(_seeded_names(posterior))
+    return {
+        topic: bag.vocabulary[theme]
+        for (topic, theme), count in counts.items()
+        if topic >= seeded and 2 * count > sizes[topic]
+    }
+
+
+def _seeded_names(posterior: Posterior) -> list[str]:
+    return list(posterior.settings["model_settings"].get("seeds") or ())
 
 
 def _unlike(words: Iterable[str]) -> list[str]:

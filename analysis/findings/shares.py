@@ -27,7 +27,7 @@ _GAPS = ndtri(LEVEL + _TAILS) + ndtri(_TAILS)
 class Shares:
     """Tallies of the labelled passages, by topic and by any division of the reviews.
 
-    Every tally has a row for each cell that holds an opinion: `reviews`, `opinions`, `positive`, `negative`,
+    There is a tally wherever there is an opinion. Each has `reviews`, `opinions`, `positive`, `negative`,
     `praising` and `complaining` (the reviews with such an opinion), `positive_share`, its interval `low` to
     `high`, the share that the draws give as `expected`, and `evidence`, the number of independent, surely
     labelled opinions that would tell as much.
@@ -68,29 +68,29 @@ class Shares:
 
     @cached_property
     def topics(self) -> pd.DataFrame:
-        cells = self._counted(np.zeros(len(self.corpus.reviews), np.int8)).drop(columns="key")
+        tallies = self._counted(np.zeros(len(self.corpus.reviews), np.int8)).drop(columns="key")
         if not self.has_sentiment:
-            return _without_sentiment(cells)
-        return self._with_intervals(cells, *(each[0, cells["topic"]] for each in self._drawn_whole))
+            return _without_sentiment(tallies)
+        return self._with_intervals(tallies, *(each[0, tallies["topic"]] for each in self._drawn_whole))
 
     @cached_property
     def periodic(self) -> pd.DataFrame:
         """By `period` too, with the undated reviews in a period of their own."""
-        cells = self._by_period.copy()
-        where = cells.pop("key").to_numpy(), cells["topic"].to_numpy()
-        cells.insert(0, "period", pd.Categorical.from_codes(where[0], dtype=self._periods.dtype))
+        tallies = self._by_period.copy()
+        where = tallies.pop("key").to_numpy(), tallies["topic"].to_numpy()
+        tallies.insert(0, "period", pd.Categorical.from_codes(where[0], dtype=self._periods.dtype))
         if not self.has_sentiment:
-            return _without_sentiment(cells)
-        return self._with_intervals(cells, *(each[where] for each in self._drawn(self.units)))
+            return _without_sentiment(tallies)
+        return self._with_intervals(tallies, *(each[where] for each in self._drawn(self.units)))
 
     @property
     def history(self) -> pd.DataFrame:
         """`periodic`, with what the draws say of `complaining`: `expected_complaining` and its variance.
 
-        Cells with no opinion have rows too, since the draws may yet see complaints there.
+        Every period and topic has a tally, since the draws may see complaints where no opinion was counted.
         """
-        cells, negative = self.periodic.astype({"period": str}), self._mean(self.units[..., 1])
-        scale = self._by_topic(cells["topic"], cells["complaining"]) / np.maximum(negative.sum(0), 1e-9)
+        tallies, negative = self.periodic.astype({"period": str}), self._mean(self.units[..., 1])
+        scale = self._by_topic(tallies["topic"], tallies["complaining"]) / np.maximum(negative.sum(0), 1e-9)
         variance = self._mean((self.units[..., 1] - negative) ** 2)
         drawn = pd.DataFrame(
             {
@@ -101,19 +101,19 @@ class Shares:
                 [self._periods.categories, range(len(scale))], names=["period", "topic"]
             ),
         )
-        return drawn.join(cells.set_index(["period", "topic"])).fillna(0).reset_index()
+        return drawn.join(tallies.set_index(["period", "topic"])).fillna(0).reset_index()
 
     def by(self, groups: pd.Categorical) -> pd.DataFrame:
         """By `group` too, given the group of each review in the corpus."""
-        cells = self._counted(groups.codes)
-        cells.insert(0, "group", pd.Categorical.from_codes(cells.pop("key"), dtype=groups.dtype))
+        tallies = self._counted(groups.codes)
+        tallies.insert(0, "group", pd.Categorical.from_codes(tallies.pop("key"), dtype=groups.dtype))
         if not self.has_sentiment:
-            return _without_sentiment(cells)
+            return _without_sentiment(tallies)
         # The draws are not kept by group, so each group takes its part of the topic's doubt.
-        whole = self.topics.set_index("topic").loc[cells["topic"]].set_axis(cells.index)
-        expected = cells["positive"] / cells["opinions"] + whole["expected"] - whole["positive_share"]
-        variance = self._drawn_whole[1][0, cells["topic"]] * whole["opinions"] / cells["opinions"]
-        return self._with_intervals(cells, expected.clip(0, 1).to_numpy(), variance.to_numpy())
+        whole = self.topics.set_index("topic").loc[tallies["topic"]].set_axis(tallies.index)
+        expected = tallies["positive"] / tallies["opinions"] + whole["expected"] - whole["positive_share"]
+        variance = self._drawn_whole[1][0, tallies["topic"]] * whole["opinions"] / tallies["opinions"]
+        return self._with_intervals(tallies, expected.clip(0, 1).to_numpy(), variance.to_numpy())
 
     @property
     def _periods(self) -> pd.Categorical:
@@ -129,9 +129,9 @@ class Shares:
         review = self.corpus.reviews.index.get_indexer(passages["row"])
         mention, keys = pd.factorize(review * topics + passages["topic"].to_numpy())
         columns = {"review": keys // topics, "topic": keys % topics, "opinions": np.bincount(mention)}
-        for side in ("positive", "negative"):
-            held = (passages["sentiment"] == side).to_numpy() if self.has_sentiment else slice(0)
-            columns[side] = np.bincount(mention[held], minlength=len(keys))
+        for sentiment in ("positive", "negative"):
+            held = (passages["sentiment"] == sentiment).to_numpy() if self.has_sentiment else slice(0)
+            columns[sentiment] = np.bincount(mention[held], minlength=len(keys))
         return pd.DataFrame(columns, dtype=np.int32)
 
     def _counted(self, keys: np.ndarray) -> pd.DataFrame:
@@ -143,8 +143,10 @@ class Shares:
             complaining=mentions["negative"] > 0,
             squares=mentions["opinions"].astype(float) ** 2,
         )
-        cells = columns.groupby(["key", "topic"]).sum().reset_index()
-        return cells.astype(dict.fromkeys(["topic", "reviews", "opinions", "positive", "negative"], np.int64))
+        tallies = columns.groupby(["key", "topic"]).sum().reset_index()
+        return tallies.astype(
+            dict.fromkeys(["topic", "reviews", "opinions", "positive", "negative"], np.int64)
+        )
 
     @cached_property
     def _by_period(self) -> pd.DataFrame:
@@ -153,8 +155,8 @@ class Shares:
     @cached_property
     def _likeness(self) -> np.ndarray:
         """For each topic, the correlation between two opinions of one review, around their period's share."""
-        shares, cells = np.zeros(self.units.shape[2:4]), self._by_period
-        shares[cells["key"], cells["topic"]] = cells["positive"] / cells["opinions"]
+        shares, tallies = np.zeros(self.units.shape[2:4]), self._by_period
+        shares[tallies["key"], tallies["topic"]] = tallies["positive"] / tallies["opinions"]
         several = self._mentions[self._mentions["opinions"] > 1]
         topic, size, positive = (several[name].to_numpy() for name in ("topic", "opinions", "positive"))
         share = shares[self._periods.codes[several["review"]], topic]
@@ -198,17 +200,17 @@ class Shares:
         return lost * kept, gained * kept
 
     def _with_intervals(
-        self, cells: pd.DataFrame, expected: np.ndarray, variance: np.ndarray
+        self, tallies: pd.DataFrame, expected: np.ndarray, variance: np.ndarray
     ) -> pd.DataFrame:
         """Jeffreys intervals, on as many opinions as the dependence and the doubt in the labels leave.
 
         Doubtful labels may be right as counted, or wrong as often as the model says. Nothing tells which, so
         an interval spans both readings.
         """
-        opinions, topic = cells["opinions"].to_numpy(), cells["topic"].to_numpy()
-        share = cells["positive"].to_numpy() / opinions
+        opinions, topic = tallies["opinions"].to_numpy(), tallies["topic"].to_numpy()
+        share = tallies["positive"].to_numpy() / opinions
         expected = np.where(np.isnan(expected), share, expected)
-        companions = cells.pop("squares").to_numpy() / opinions - 1
+        companions = tallies.pop("squares").to_numpy() / opinions - 1
         independent = opinions / (1 + companions * self._likeness[topic])
         smoothed = (share * independent + 0.5) / (independent + 1)
         spread = smoothed * (1 - smoothed)
@@ -228,9 +230,9 @@ class Shares:
             for centre, trials in ((share, evidence), (other, evidence * (1 - lost) ** 2))
         ]
         low, high = (extreme([*ends[0], *ends[1], share], axis=0) for extreme in (np.min, np.max))
-        return cells.assign(positive_share=share, low=low, high=high, expected=expected, evidence=evidence)
+        return tallies.assign(positive_share=share, low=low, high=high, expected=expected, evidence=evidence)
 
 
-def _without_sentiment(cells: pd.DataFrame) -> pd.DataFrame:
+def _without_sentiment(tallies: pd.DataFrame) -> pd.DataFrame:
     unknown = dict.fromkeys(["positive", "negative", "positive_share", "low", "high"], np.nan)
-    return cells.drop(columns="squares").assign(**unknown, evidence=cells["reviews"])
+    return tallies.drop(columns="squares").assign(**unknown, evidence=tallies["reviews"])

@@ -1,4 +1,4 @@
-"""What to tell first: the largest complaints, praise and changes, each with words that reviewers wrote."""
+"""The reviewers' own words on each topic: common pairs, and quotes."""
 
 import re
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ class Quote(NamedTuple):
 
 @dataclass(frozen=True)
 class Voices:
-    """The reviewers' own words on each topic."""
+    """Labelled passages, and the reviews that they point into."""
 
     reviews: Reviews
     corpus: Corpus
@@ -91,12 +91,12 @@ class Voices:
         agreement = (alike / (np.bincount(self.review_positions) + 0.5))[self.review_positions[positions]]
         return clarity * said["probability"].to_numpy() * agreement
 
-    def quote(self, topic: int, sentiment: str, period: str | None, used: set[int]) -> Quote:
-        """A typical, clear opinion from a short review whose stars agree. Adds its row to `used`."""
+    def quote(self, topic: int, sentiment: str, period: str | None, quoted: set[int]) -> Quote:
+        """A typical, clear opinion from a short review whose stars agree. Adds its row to `quoted`."""
         positions = self.positions(topic, sentiment, period)
         said = self.passages.iloc[positions].assign(clarity=self._clarity(positions, sentiment))
         named = said["aspect"] != ""
-        merit = 3 * said["clarity"] + named - 9 * said["row"].isin(used)
+        merit = 3 * said["clarity"] + named - 9 * said["row"].isin(quoted)
         for words in (["aspect"], ["aspect", "head" if self.has_pairs else "opinion"]):
             usual = np.log1p(said.groupby(words)["clarity"].transform("sum"))
             merit += usual / max(usual.max(), 1)
@@ -110,7 +110,7 @@ class Voices:
         merit -= (reviews["text"] != reviews["clean"]) + 2 * reviews["text"].map(_repetition)
         best = merit.idxmax()
         (row, start, end), review = said.loc[best, ["row", "start", "end"]], reviews.loc[best]
-        used.add(row)
+        quoted.add(row)
         time, rating = (None if pd.isna(review[name]) else review[name] for name in ("time", "rating"))
         return Quote(int(row), *_around(review["text"], start, end), time, rating)
 
@@ -133,24 +133,3 @@ def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
     if last < len(text):
         after = _PAUSE.split(after[::-1], maxsplit=1)[-1][::-1] + "…"
     return before, text[start : min(end, last)], after
-
-
-def largest(topics: pd.DataFrame, column: str, count: int) -> pd.DataFrame:
-    """The topics with the most of something, and at least one."""
-    return topics[topics[column] > 0].nlargest(count, column)
-
-
-def least_liked(topics: pd.DataFrame) -> pd.DataFrame:
-    """The topic whose positive share is most surely low, if there is one that is not `doubted`."""
-    return topics[~topics["doubted"] & (topics["negative"] > 0)].nsmallest(1, "high")
-
-
-def leading_changes(changes: pd.DataFrame, doubted: pd.Series, count: int) -> pd.DataFrame:
-    """The latest change, the largest for the worse, and then the largest; those of doubted topics last."""
-    ordered = changes.assign(doubted=doubted[changes["topic"]].to_numpy())
-    ordered = ordered.sort_values(["doubted", "size"], ascending=[True, False])
-    trusted = ordered[~ordered["doubted"]]
-    latest = trusted[trusted["period"] == trusted["period"].max()].head(1)
-    worst = trusted[trusted["direction"] == "worse"].head(1)
-    chosen = pd.concat([latest, worst, ordered.drop_duplicates("topic"), ordered]).drop_duplicates()
-    return chosen.head(count).sort_values(["doubted", "period", "size"], ascending=[True, False, False])

@@ -7,6 +7,9 @@ from unicodedata import east_asian_width
 
 import numpy as np
 from numpy.typing import ArrayLike
+from plotly import graph_objects
+
+from topicmood.analysis.presentation.wording import UNRELIABLE_MARK
 
 Chart = dict[str, Any]
 
@@ -14,17 +17,24 @@ INK, MUTED, RULE, PALE = "#1d2733", "#5f6b7a", "#e3e7ec", "#b8c1cc"
 BLUE = "#35608f"
 # Teal and vermilion stay apart under the common kinds of colour blindness.
 COLOURS = {"positive": "#0f7f82", "negative": "#cf4a2b", "neutral": PALE, "": BLUE}
-SIDE_OF = {"better": "positive", "worse": "negative"}
 FONT = (
     '-apple-system, "Segoe UI", Roboto, "Noto Sans", Arial, '
     '"PingFang SC", "Microsoft YaHei", "Noto Sans CJK SC", sans-serif'
 )
-#: Follows the name of a topic that is not reliable.
-UNRELIABLE_MARK = " †"
 
 #: The page's CSS variables, and the ends of the heat maps' scale.
 PALETTE = {"ink": INK, "muted": MUTED, "rule": RULE, "pale": PALE, "blue": BLUE, "font": FONT}
-PALETTE |= {side: COLOURS[side] for side in SIDE_OF.values()} | {"worse": "#ea8468", "better": "#3fa9a9"}
+PALETTE |= {"positive": COLOURS["positive"], "negative": COLOURS["negative"]}
+PALETTE |= {"worse": "#ea8468", "better": "#3fa9a9"}
+
+
+def figure(chart: Chart, title: str | None = None) -> "graph_objects.Figure":
+    """A chart for a notebook, where no heading of a page can name it."""
+    made = graph_objects.Figure(chart).update_layout(template="none")
+    if title is not None:
+        place = {"text": label(title), "x": 0.01, "y": 0.98, "yanchor": "top"}
+        made.update_layout(title=place, height=made.layout.height + 36, margin_t=made.layout.margin.t + 36)
+    return made
 
 
 def layout(height: int, *, narrow: dict[str, Any] | None = None, **settings: Any) -> dict[str, Any]:

@@ -1,12 +1,19 @@
-"""The report's own words, in each interface language."""
+"""Our own words, in each language of the report."""
 
+import re
 import tomllib
+from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
+from topicmood.analysis.findings.changes import Change
 from topicmood.support.errors import InputError
 
 LANGUAGES = ("en", "zh")
+#: Follows the name of a topic that is not reliable.
+UNRELIABLE_MARK = " †"
+
+_CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Wording:
@@ -30,13 +37,12 @@ class Wording:
         """A message from elsewhere in the package, which stays in English if it has no translation."""
         return self.phrases["messages"].get(message, message)
 
-    def change(self, change: Any) -> str:
-        """How far a row of the changes table moved."""
+    def change(self, change: Change) -> str:
+        """How far its measure moved."""
         return self(change.measure + "_change", before=percent(change.before), after=percent(change.after))
 
-    def when(self, change: Any) -> str:
-        lasting = change.until != change.period
-        return self(f"{change.direction}_{'from' if lasting else 'in'}", period=change.period)
+    def when(self, change: Change) -> str:
+        return self(f"{change.direction}_{'from' if change.is_lasting else 'in'}", period=change.period)
 
 
 def percent(share: float) -> str:
@@ -44,6 +50,11 @@ def percent(share: float) -> str:
     if 0 < share < 0.01 or 0.99 < share < 1:
         return f"{min(max(share, 0.001), 0.999):.1%}"
     return f"{share:.0%}"
+
+
+def for_terminal(lines: Iterable[str]) -> str:
+    """Lines as one text, less the control characters in users' words, which a terminal would obey."""
+    return "\n".join(_CONTROL.sub(" ", line) for line in lines)
 
 
 def asset(name: str) -> str:

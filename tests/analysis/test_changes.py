@@ -13,17 +13,17 @@ def changes_in(
     positive, opinions = np.broadcast_arrays(np.atleast_2d(positive), opinions)
     topic, period = np.indices(positive.shape).reshape(2, -1)
     periods = np.array([f"p{number:02}" for number in range(positive.shape[1])])
-    cells = pd.DataFrame({"period": periods[period], "topic": topic})
-    cells = cells.assign(positive=positive.ravel(), opinions=opinions.ravel())
-    cells = cells.eval("positive_share = positive / opinions\ncomplaining = opinions - positive")
-    cells = cells.assign(
-        expected=cells["positive_share"] if expected is None else expected,
-        evidence=cells["opinions"] / dependence,
-        expected_complaining=cells["complaining"] if drawn is None else drawn,
+    tallies = pd.DataFrame({"period": periods[period], "topic": topic})
+    tallies = tallies.assign(positive=positive.ravel(), opinions=opinions.ravel())
+    tallies = tallies.eval("positive_share = positive / opinions\ncomplaining = opinions - positive")
+    tallies = tallies.assign(
+        expected=tallies["positive_share"] if expected is None else expected,
+        evidence=tallies["opinions"] / dependence,
+        expected_complaining=tallies["complaining"] if drawn is None else drawn,
         complaining_variance=0.0,
     )
     return find_changes(
-        cells.fillna(0), pd.Series(reviews, periods), pd.Series(reliable, range(len(positive)))
+        tallies.fillna(0), pd.Series(reviews, periods), pd.Series(reliable, range(len(positive)))
     )
 
 
@@ -31,7 +31,7 @@ def found(changes):
     return changes[["period", "until", "direction"]].to_numpy().tolist()
 
 
-def test_chance_alone_is_seldom_reported_among_hundreds_of_cells():
+def test_chance_alone_is_seldom_reported_among_hundreds_of_tallies():
     random = np.random.default_rng(0)
     alarms = 0
     for _ in range(40):

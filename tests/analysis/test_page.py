@@ -11,9 +11,9 @@ from playwright.sync_api import expect, sync_playwright
 
 import topicmood
 from topicmood.analysis.demo import INCIDENT
+from topicmood.analysis.findings.periods import period_table
 from topicmood.analysis.presentation.report import page as page_module
 from topicmood.analysis.presentation.report.excerpts import excerpts
-from topicmood.analysis.presentation.report.time_charts import period_table
 from topicmood.analysis.presentation.style import label
 from topicmood.analysis.presentation.wording import LANGUAGES, Wording, percent
 
@@ -190,7 +190,7 @@ def test_only_a_period_that_the_dates_cut_short_is_partial():
 
 
 @pytest.mark.parametrize("budget", [60_000, 10**7])
-def test_excerpts_keep_their_budget_their_spans_and_every_cell(analysis, budget):
+def test_excerpts_keep_their_budget_their_spans_and_every_tally(analysis, budget):
     data = excerpts(analysis.voices, analysis.groups, budget)
     assert len(json.dumps(data, ensure_ascii=False, separators=(",", ":")).encode()) <= budget
     held = pd.DataFrame(data["opinions"]).join(pd.DataFrame(data["texts"]), on="text")
@@ -204,8 +204,8 @@ def test_excerpts_keep_their_budget_their_spans_and_every_cell(analysis, budget)
         (each.row, each.topic, each.words[each.start : each.end]) for each in held.itertuples()
     } <= written
     assert held["words"].str.len().max() < 1_000
-    cells = analysis.shares.periodic[["positive", "negative"]]
-    assert held.groupby(["period", "topic", "sentiment"]).ngroups == (cells > 0).sum(axis=None)
+    tallies = analysis.shares.periodic[["positive", "negative"]]
+    assert held.groupby(["period", "topic", "sentiment"]).ngroups == (tallies > 0).sum(axis=None)
 
 
 def test_the_page_says_when_it_samples(analysis, monkeypatch):

@@ -70,16 +70,16 @@ def test_coverage_holds_however_alike_the_opinions_of_a_review_are(mood):
     truth = random.uniform(0.1, 0.9, periods)
     shape = periods * reviews, 4
     feeling = mood**0.5 * random.normal(size=(shape[0], 1)) + (1 - mood) ** 0.5 * random.normal(size=shape)
-    cells = shares_of(norm.cdf(feeling) < truth.repeat(reviews)[:, None], periods=periods).periodic
-    assert 0.87 < ((cells["low"] <= truth) & (truth <= cells["high"])).mean() < 0.93
-    binomial = beta.cdf(truth, cells["positive"] + 0.5, cells["negative"] + 0.5)
+    tallies = shares_of(norm.cdf(feeling) < truth.repeat(reviews)[:, None], periods=periods).periodic
+    assert 0.87 < ((tallies["low"] <= truth) & (truth <= tallies["high"])).mean() < 0.93
+    binomial = beta.cdf(truth, tallies["positive"] + 0.5, tallies["negative"] + 0.5)
     assert ((np.abs(binomial - 0.5) < 0.45).mean() < 0.82) == (mood > 0)
 
 
 def test_coverage_holds_through_a_real_fit_with_labels_in_doubt():
     simulated = runpy.run_path(str(Path(__file__).parents[2] / "experiments/intervals.py"))["simulated"]
-    cells = pd.concat([simulated("tsem-plus", 400, 3, "gibbs", seed) for seed in range(8)])
-    trends = cells[cells["table"] == "trends"]
+    tallies = pd.concat([simulated("tsem-plus", 400, 3, "gibbs", seed) for seed in range(8)])
+    trends = tallies[tallies["table"] == "trends"]
     assert trends["labels_right"].mean() < 0.99
     # Three standard errors of 320 intervals.
     assert trends["covered"].mean() == pytest.approx(0.9, abs=0.05)
@@ -96,6 +96,6 @@ def test_coverage_holds_through_a_real_fit_with_labels_in_doubt():
 def test_every_interval_is_finite_and_holds_its_share(positive, probability, drawn, knows):
     shares = shares_of(positive, probability=probability, drawn=[[2 * len(positive) * drawn, 0]], knows=knows)
     groups = pd.Categorical(np.arange(len(positive)) % 2)
-    for cells in (shares.topics, shares.periodic, shares.by(groups), shares.overall.topics):
-        assert cells["positive"].sum() == np.sum(positive)
-        assert cells.eval("0 <= low <= positive_share <= high <= 1 and low < high").all()
+    for tallies in (shares.topics, shares.periodic, shares.by(groups), shares.overall.topics):
+        assert tallies["positive"].sum() == np.sum(positive)
+        assert tallies.eval("0 <= low <= positive_share <= high <= 1 and low < high").all()

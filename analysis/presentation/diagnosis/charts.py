@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.presentation.style import (
     BLUE,
     COLOURS,
@@ -18,8 +19,8 @@ from topicmood.analysis.presentation.style import (
     heading,
     layout,
     name_axis,
+    numbers,
 )
-from topicmood.analysis.presentation.style import numbers as short
 from topicmood.inference import Posterior
 from topicmood.inference.diagnostics import CHECKS, SAME_TOPIC, agreement
 
@@ -36,12 +37,25 @@ _LEGEND = {
 }
 
 
-def trace_chart(posterior: Posterior) -> Chart:
+def diagnostic_charts(model: FittedModel, verdicts: pd.DataFrame) -> dict[str, Chart]:
+    """Those that the fit has the figures for, on the topics of the verdicts."""
+    names = verdicts["name"]
+    charts = {"agreement": _agreement_chart(model.posterior, names), "trace": _trace_chart(model.posterior)}
+    if model.choice is not None:
+        charts["choice"] = _choice_chart(model.choice)
+    if model.checks is not None and len(model.checks):
+        charts["checks"] = _checks_chart(model.checks, names)
+    return charts
+
+
+def _trace_chart(posterior: Posterior) -> Chart:
     """The objective of every run from its start, and enlarged over the kept draws or the last half."""
     trace = posterior.trace
     late = posterior.draws.sizes["draw"] if posterior.is_markov else (len(trace) + 1) // 2
     data = [
-        _in_panel(panel, x=short(part.index), y=short(part[run]), mode="lines", line={"width": 1.5}, **look)
+        _in_panel(
+            panel, x=numbers(part.index), y=numbers(part[run]), mode="lines", line={"width": 1.5}, **look
+        )
         | {"showlegend": not panel, "connectgaps": True}
         for panel, part in enumerate((trace, trace.tail(late)))
         for run, look in enumerate(_runs(posterior))
@@ -56,15 +70,15 @@ def trace_chart(posterior: Posterior) -> Chart:
     return _panels(data, titles, [step] * 2, [axis(tickformat=",~f")] * 2, 330, gap=0.12)
 
 
-def agreement_chart(posterior: Posterior, names: pd.Series) -> Chart:
+def _agreement_chart(posterior: Posterior, names: pd.Series) -> Chart:
     """For each topic and run: its overlap with the best run, and 90% of the draws of its shares."""
     shares, overlaps = posterior.share_draws().sel(topic=names.index.to_numpy()), agreement(posterior)
     compared = posterior.chains > 1
     data = []
     for run, look in enumerate(_runs(posterior)):
-        y = short(np.arange(len(names)) + 0.6 * ((run + 0.5) / posterior.chains - 0.5))
+        y = numbers(np.arange(len(names)) + 0.6 * ((run + 0.5) / posterior.chains - 0.5))
         if run:
-            data.append(_in_panel(0, x=short(overlaps[run, names.index]), y=y, showlegend=False, **look))
+            data.append(_in_panel(0, x=numbers(overlaps[run, names.index]), y=y, showlegend=False, **look))
         for panel, draws in enumerate(shares.values(), compared):
             low, middle, high = np.quantile(draws[run], [0.05, 0.5, 0.95], 0)
             bars = _intervals(low, middle, high, look["marker"]["color"])
@@ -79,12 +93,13 @@ def agreement_chart(posterior: Posterior, names: pd.Series) -> Chart:
     return chart
 
 
-def choice_chart(curve: pd.DataFrame) -> Chart:
+def _choice_chart(curve: pd.DataFrame) -> Chart:
     """The measures by which the number of topics was chosen."""
     titles = {"perplexity": "Held-out perplexity", "stability": "Topics found twice", "score": "Score"}
     look = {"mode": "lines+markers", "marker": {"color": BLUE}, "showlegend": False, "name": ""}
     data = [
-        _in_panel(at, x=short(curve.index), y=short(curve[name]), **look) for at, name in enumerate(titles)
+        _in_panel(at, x=numbers(curve.index), y=numbers(curve[name]), **look)
+        for at, name in enumerate(titles)
     ]
     scales = [axis(), axis(tickformat=".0%", range=[-0.04, 1.04]), axis()]
     chart = _panels(data, list(titles.values()), [axis(title={"text": "topics"})] * 3, scales, 280, gap=0.08)
@@ -93,7 +108,7 @@ def choice_chart(curve: pd.DataFrame) -> Chart:
     return chart
 
 
-def checks_chart(checks: pd.DataFrame, names: pd.Series) -> Chart:
+def _checks_chart(checks: pd.DataFrame, names: pd.Series) -> Chart:
     """Each topic's observed values, against the 90% intervals of its replicates."""
     kinds, y = checks.index.unique("check"), list(range(len(names)))
     data = []
@@ -103,7 +118,7 @@ def checks_chart(checks: pd.DataFrame, names: pd.Series) -> Chart:
         bars = _intervals(table["low"], table["expected"], table["high"], PALE, thickness=7)
         data.append(_in_panel(panel, name="replicates", marker={"color": PALE}, **bars, **common))
         for fits, name, colour in ((True, "observed, inside", INK), (False, "outside", COLOURS["negative"])):
-            observed = short(table["observed"].where(table["fits"] == fits))
+            observed = numbers(table["observed"].where(table["fits"] == fits))
             marker = {"color": colour, "size": 8, "symbol": "circle" if fits else "diamond"}
             data.append(_in_panel(panel, x=observed, name=name, marker=marker, **common))
     return _by_topic(data, [CHECKS[kind] for kind in kinds], [axis()] * len(kinds), names, 24)
@@ -118,8 +133,8 @@ def _runs(posterior: Posterior) -> list[dict[str, Any]]:
 
 
 def _intervals(low: Any, middle: Any, high: Any, colour: str, thickness: float = 1.5) -> dict[str, Any]:
-    bars = {"array": short(high - middle), "arrayminus": short(middle - low), "symmetric": False}
-    return {"x": short(middle), "error_x": bars | {"color": colour, "width": 0, "thickness": thickness}}
+    bars = {"array": numbers(high - middle), "arrayminus": numbers(middle - low), "symmetric": False}
+    return {"x": numbers(middle), "error_x": bars | {"color": colour, "width": 0, "thickness": thickness}}
 
 
 def _named(letter: str, panel: int) -> str:
@@ -136,13 +151,15 @@ def _upright(x: float, scale: str) -> dict[str, Any]:
     return {"type": "line", "xref": scale, "x0": x, "x1": x, "yref": "paper", "y0": 0, "y1": 1, "line": line}
 
 
-def _by_topic(data: list, titles: Sequence[str], scales: Sequence[dict], names: pd.Series, row: int) -> Chart:
-    rows = name_axis([f"{topic} {name}" for topic, name in names.items()], 36)
-    rows |= {
-        "minor": {"tickvals": short(np.arange(len(names)) + 0.5), "showgrid": True, "gridcolor": "#eef1f4"}
+def _by_topic(
+    data: list, titles: Sequence[str], scales: Sequence[dict], names: pd.Series, spacing: int
+) -> Chart:
+    topics = name_axis([f"{topic} {name}" for topic, name in names.items()], 36)
+    topics |= {
+        "minor": {"tickvals": numbers(np.arange(len(names)) + 0.5), "showgrid": True, "gridcolor": "#eef1f4"}
     }
-    sides = [rows | {"showticklabels": not panel} for panel in range(len(titles))]
-    return _panels(data, titles, scales, sides, 90 + row * len(names))
+    sides = [topics | {"showticklabels": not panel} for panel in range(len(titles))]
+    return _panels(data, titles, scales, sides, 90 + spacing * len(names))
 
 
 def _panels(

@@ -23,7 +23,7 @@ from topicmood.analysis.presentation.style import (
 )
 from topicmood.analysis.presentation.wording import Wording, percent
 
-#: A cell with fewer opinions is thin, and is drawn as such.
+#: A tally with fewer opinions is thin, and is drawn as such.
 THIN = 20
 
 _ROW_HEIGHT = 28
@@ -33,47 +33,52 @@ _WIDEST_GAP = 0.25
 _BLANK = "#f3f4f6"
 
 
-def volumes(cells: pd.DataFrame) -> dict[str, pd.Series]:
-    """The cells' opinions by sentiment; under "" where the model has none."""
-    if cells["positive"].isna().all():
-        return {"": cells["opinions"]}
-    neutral = cells["opinions"] - cells["positive"] - cells["negative"]
-    sides = {"negative": cells["negative"], "neutral": neutral, "positive": cells["positive"]}
-    return {side: counts for side, counts in sides.items() if side != "neutral" or counts.any()}
+def volumes(tallies: pd.DataFrame) -> dict[str, pd.Series]:
+    """The tallies' opinions by sentiment; under "" where the model has none."""
+    if tallies["positive"].isna().all():
+        return {"": tallies["opinions"]}
+    neutral = tallies["opinions"] - tallies["positive"] - tallies["negative"]
+    by_sentiment = {"negative": tallies["negative"], "neutral": neutral, "positive": tallies["positive"]}
+    return {
+        sentiment: counts
+        for sentiment, counts in by_sentiment.items()
+        if sentiment != "neutral" or counts.any()
+    }
 
 
-def ranking(cells: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, words: Wording) -> Chart:
-    """A row for each cell: its opinions as a bar, and beside it the positive share with its interval."""
-    rows, sides = list(range(len(cells))), volumes(cells)
+def ranking(tallies: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, words: Wording) -> Chart:
+    """A row for each tally: its opinions as a bar, and beside it the positive share with its interval."""
+    heights, by_sentiment = list(range(len(tallies))), volumes(tallies)
     titles = [label(name) for name in names]
     data = [
         {
             "type": "bar",
             "orientation": "h",
-            "name": words(side or "opinions"),
+            "name": words(sentiment or "opinions"),
             "x": numbers(counts),
-            "y": rows,
+            "y": heights,
             "width": 0.58,
-            "marker": {"color": COLOURS[side]},
+            "marker": {"color": COLOURS[sentiment]},
             "hovertext": titles,
-            "hovertemplate": "<b>%{hovertext}</b><br>" + words(side or "opinions") + " %{x:,}<extra></extra>",
+            "hovertemplate": volume_hover(sentiment, "x", words),
         }
-        for side, counts in sides.items()
+        for sentiment, counts in by_sentiment.items()
     ]
-    totals = [f"{count:,}" for count in cells["opinions"]]
+    totals = [f"{count:,}" for count in tallies["opinions"]]
     data[-1] |= {"text": totals, "textposition": "outside", "cliponaxis": False, "constraintext": "none"}
     data[-1]["textfont"] = {"size": 12, "color": MUTED}
     key = "  ".join(
-        f'<span style="color:{COLOURS[side]}">■</span> {words(side or "opinions")}' for side in sides
+        f'<span style="color:{COLOURS[sentiment]}">■</span> {words(sentiment or "opinions")}'
+        for sentiment in by_sentiment
     )
-    most = float(cells["opinions"].max())
+    most = float(tallies["opinions"].max())
     narrow = {
         "yaxis.ticktext": [label(name, _NARROW_NAME) for name in names],
         "yaxis.tickfont.size": 12,
         "xaxis.range": [0, most * 1.7],
     }
     chart = layout(
-        _ROW_HEIGHT * len(cells) + 56,
+        _ROW_HEIGHT * len(tallies) + 56,
         narrow=narrow,
         barmode="stack",
         margin={"l": 4, "r": 40, "t": 26, "b": 26},
@@ -81,8 +86,8 @@ def ranking(cells: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, words
         yaxis=name_axis(names),
         annotations=[heading(key, 0)],
     )
-    if "" not in sides:
-        data += _share_marks(cells, titles, hollow, words)
+    if "" not in by_sentiment:
+        data += _share_marks(tallies, titles, hollow, words)
         chart["xaxis"]["domain"] = [0, 0.5]
         chart["xaxis2"] = share_axis(domain=[0.54, 1], anchor="y")
         chart["annotations"].append(heading(words("share_with_interval"), 0.555))
@@ -91,15 +96,15 @@ def ranking(cells: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, words
     return {"data": data, "layout": chart}
 
 
-def _share_marks(cells: pd.DataFrame, titles: list[str], hollow: np.ndarray, words: Wording) -> list[Chart]:
-    share = cells["positive_share"]
-    place = {"type": "scatter", "xaxis": "x2", "y": list(range(len(cells))), "cliponaxis": False}
+def _share_marks(tallies: pd.DataFrame, titles: list[str], hollow: np.ndarray, words: Wording) -> list[Chart]:
+    share = tallies["positive_share"]
+    place = {"type": "scatter", "xaxis": "x2", "y": list(range(len(tallies))), "cliponaxis": False}
     dots = {
         "mode": "markers",
         "x": numbers(share),
         "error_x": {
-            "array": numbers(cells["high"] - share),
-            "arrayminus": numbers(share - cells["low"]),
+            "array": numbers(tallies["high"] - share),
+            "arrayminus": numbers(share - tallies["low"]),
             "color": PALE,
             "thickness": 5,
             "width": 0,
@@ -110,11 +115,16 @@ def _share_marks(cells: pd.DataFrame, titles: list[str], hollow: np.ndarray, wor
             "line": {"color": INK, "width": 1.3},
         },
         "hovertext": titles,
-        "customdata": numbers(cells[["positive_share", "low", "high", "opinions"]]),
+        "customdata": numbers(tallies[["positive_share", "low", "high", "opinions"]]),
         "hovertemplate": "<b>%{hovertext}</b><br>" + share_hover(words),
     }
-    figures = {"mode": "text", "x": [1.04] * len(cells), "text": [percent(each) for each in share]}
+    figures = {"mode": "text", "x": [1.04] * len(tallies), "text": [percent(each) for each in share]}
     return [place | dots, place | figures | {"textposition": "middle right", "hoverinfo": "skip"}]
+
+
+def volume_hover(sentiment: str, along: str, words: Wording) -> str:
+    """For bars of opinions that run `along` the axis "x" or "y"."""
+    return f"<b>%{{hovertext}}</b><br>{words(sentiment or 'opinions')} %{{{along}:,}}<extra></extra>"
 
 
 def share_hover(words: Wording) -> str:
@@ -125,24 +135,24 @@ def share_hover(words: Wording) -> str:
 
 
 def heat_map(
-    cells: pd.DataFrame, across: str, columns: Sequence[str], topics: pd.DataFrame, words: Wording
+    tallies: pd.DataFrame, across: str, columns: Sequence[str], topics: pd.DataFrame, words: Wording
 ) -> Chart:
     """Topics down, and `columns`, values of the column `across`, from left to right.
 
-    A cell's colour is its positive share against its topic's or, with no sentiment, its part of the column.
+    A tile's colour is its positive share against its topic's or, with no sentiment, its part of the column.
     """
-    row = pd.Index(topics["topic"]).get_indexer(cells["topic"])
-    column = pd.Index(columns).get_indexer(cells[across].astype(str))
-    cells, row, column = cells[column >= 0], row[column >= 0], column[column >= 0]
+    row = pd.Index(topics["topic"]).get_indexer(tallies["topic"])
+    column = pd.Index(columns).get_indexer(tallies[across].astype(str))
+    tallies, row, column = tallies[column >= 0], row[column >= 0], column[column >= 0]
 
     def grid(values: pd.Series | pd.DataFrame) -> np.ndarray:
         spread = np.full((len(topics), len(columns), *values.shape[1:]), np.nan)
         spread[row, column] = values
         return spread
 
-    opinions = grid(cells["opinions"])
+    opinions = grid(tallies["opinions"])
     tiles = {"type": "heatmap", "xgap": 2, "ygap": 2, "showscale": False, "hoverongaps": False}
-    if cells["positive_share"].isna().all():
+    if tallies["positive_share"].isna().all():
         parts = opinions / np.maximum(np.nansum(opinions, 0), 1)
         tiles |= {
             "z": numbers(np.where(opinions < THIN, 0, parts)),
@@ -152,18 +162,18 @@ def heat_map(
             "hovertemplate": words("part_of_opinions", part="%{customdata:.0%}") + "<extra></extra>",
         }
     else:
-        gaps = grid(cells["positive_share"]) - topics["positive_share"].to_numpy()[:, None]
-        # A gap fades with the evidence behind it, or the eye would go to the smallest cells.
-        gaps *= grid(cells["evidence"] / (cells["evidence"] + THIN))
+        gaps = grid(tallies["positive_share"]) - topics["positive_share"].to_numpy()[:, None]
+        # A gap fades with the evidence behind it, or the eye would go to the smallest tallies.
+        gaps *= grid(tallies["evidence"] / (tallies["evidence"] + THIN))
         tiles |= {
             "z": numbers(np.where(opinions < THIN, 0, gaps)),
             "zmin": -_WIDEST_GAP,
             "zmax": _WIDEST_GAP,
             "colorscale": [[0, PALETTE["worse"]], [0.5, _BLANK], [1, PALETTE["better"]]],
-            "customdata": numbers(grid(cells[["positive_share", "low", "high", "opinions"]])),
+            "customdata": numbers(grid(tallies[["positive_share", "low", "high", "opinions"]])),
             "hovertemplate": share_hover(words),
         }
-    thin = (cells["opinions"] < THIN).to_numpy()
+    thin = (tallies["opinions"] < THIN).to_numpy()
     dots = {"type": "scatter", "mode": "markers", "x": column[thin].tolist(), "y": row[thin].tolist()}
     names = topics["label"]
     return {
@@ -180,24 +190,24 @@ def heat_map(
     }
 
 
-def group_map(cells: pd.DataFrame, groups: Sequence[str], topics: pd.DataFrame, words: Wording) -> Chart:
+def group_map(tallies: pd.DataFrame, groups: Sequence[str], topics: pd.DataFrame, words: Wording) -> Chart:
     """Every topic in every group, with its figure written in, bold where it differs from the topic's."""
-    chart = heat_map(cells, "group", groups, topics, words)
+    chart = heat_map(tallies, "group", groups, topics, words)
     tiles = chart["data"][0]
     tiles["hovertemplate"] = "<b>%{text}</b><br>" + tiles["hovertemplate"]
     tiles["text"] = [[label(group) for group in groups]] * len(topics)
 
-    cells = cells.assign(part=cells["opinions"] / cells.groupby("group")["opinions"].transform("sum"))
-    cells = cells[cells["group"].isin(groups) & (cells["opinions"] >= THIN)]
-    low, high = topics.loc[cells["topic"], ["low", "high"]].to_numpy().T
-    apart = (cells["low"] > high) | (cells["high"] < low)
-    figures = cells["positive_share"].fillna(cells["part"]).map(percent)
+    tallies = tallies.assign(part=tallies["opinions"] / tallies.groupby("group")["opinions"].transform("sum"))
+    tallies = tallies[tallies["group"].isin(groups) & (tallies["opinions"] >= THIN)]
+    low, high = topics.loc[tallies["topic"], ["low", "high"]].to_numpy().T
+    apart = (tallies["low"] > high) | (tallies["high"] < low)
+    figures = tallies["positive_share"].fillna(tallies["part"]).map(percent)
     chart["data"].append(
         {
             "type": "scatter",
             "mode": "text",
-            "x": pd.Index(groups).get_indexer(cells["group"].astype(str)).tolist(),
-            "y": topics.index.get_indexer(cells["topic"]).tolist(),
+            "x": pd.Index(groups).get_indexer(tallies["group"].astype(str)).tolist(),
+            "y": topics.index.get_indexer(tallies["topic"]).tolist(),
             "text": [f"<b>{each}</b>" if bold else each for each, bold in zip(figures, apart, strict=True)],
             "textfont": {"size": 11, "color": INK},
             "hoverinfo": "skip",

@@ -3,13 +3,19 @@
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.presentation.report.share_charts import THIN, heat_map, share_hover, volumes
+from topicmood.analysis.findings.changes import SENTIMENT_OF, each_change
+from topicmood.analysis.presentation.report.share_charts import (
+    THIN,
+    heat_map,
+    share_hover,
+    volume_hover,
+    volumes,
+)
 from topicmood.analysis.presentation.style import (
     BLUE,
     COLOURS,
     INK,
     PALE,
-    SIDE_OF,
     Chart,
     axis,
     faded,
@@ -20,47 +26,28 @@ from topicmood.analysis.presentation.style import (
     share_axis,
 )
 from topicmood.analysis.presentation.wording import Wording
-from topicmood.preprocessing.corpus.periods import calendar
-
-# The first or last period is partial when the dates leave out more of it than this.
-_MISSING_PART = 0.1
 
 
-def period_table(times: pd.Series, period: str) -> pd.DataFrame:
-    """Every period from the first date to the last, by label: its `title`, and whether it is `partial`."""
-    labels = calendar(times, period)
-    if labels.empty:
-        return pd.DataFrame({"partial": pd.Series(dtype=bool), "title": pd.Series(dtype=str)})
-    starts, ends = labels.index.start_time, labels.index.end_time.normalize() + pd.Timedelta(days=1)
-    first, last = times.min().normalize(), times.max().normalize() + pd.Timedelta(days=1)
-    covered = (ends.where(ends < last, last) - starts.where(starts > first, first)) / (ends - starts)
-    # Few people know a week by its number.
-    titles = labels + starts.strftime(" (%m-%d)") if period == "week" else labels
-    return pd.DataFrame(
-        {"partial": covered < 1 - _MISSING_PART, "title": titles.to_numpy()}, labels.to_numpy()
-    )
-
-
-def trend(cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> Chart:
+def trend(tallies: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> Chart:
     """One topic's positive share with its band, over its volume. A period with no opinion is a gap."""
-    cells = _on_calendar(cells, periods, words)
-    sides = volumes(cells)
+    tallies = _on_calendar(tallies, periods, words)
+    by_sentiment = volumes(tallies)
     hatching = {
-        "shape": np.where(cells["partial"], "/", "").tolist(),
+        "shape": np.where(tallies["partial"], "/", "").tolist(),
         "fillmode": "overlay",
         "fgcolor": "white",
     }
     data = [
         {
             "type": "bar",
-            "name": words(side or "opinions"),
+            "name": words(sentiment or "opinions"),
             "y": numbers(counts),
-            "marker": {"color": COLOURS[side], "pattern": hatching | {"size": 6, "fgopacity": 0.8}},
+            "marker": {"color": COLOURS[sentiment], "pattern": hatching | {"size": 6, "fgopacity": 0.8}},
             "width": 0.72,
-            "hovertext": list(cells["title"]),
-            "hovertemplate": "<b>%{hovertext}</b><br>" + words(side or "opinions") + " %{y:,}<extra></extra>",
+            "hovertext": list(tallies["title"]),
+            "hovertemplate": volume_hover(sentiment, "y", words),
         }
-        for side, counts in sides.items()
+        for sentiment, counts in by_sentiment.items()
     ]
     chart = layout(
         240,
@@ -71,50 +58,57 @@ def trend(cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, wor
         yaxis=axis(rangemode="tozero", nticks=4, tickformat=",~f"),
         annotations=[heading(words("opinions"), 0)],
     )
-    if "" not in sides:
-        data += [each | {"yaxis": "y2"} for each in _share_line(cells, 6 if len(cells) <= 80 else 3, words)]
-        data += [each | {"yaxis": "y2"} for each in _change_marks(changes, cells, words)]
-        chart |= {"height": 380, "yaxis2": _fitted_axis(cells, domain=[0.37, 1], anchor="x")}
+    if "" not in by_sentiment:
+        data += [
+            each | {"yaxis": "y2"} for each in _share_line(tallies, 6 if len(tallies) <= 80 else 3, words)
+        ]
+        data += [each | {"yaxis": "y2"} for each in _change_marks(changes, tallies, words)]
+        chart |= {"height": 380, "yaxis2": _fitted_axis(tallies, domain=[0.37, 1], anchor="x")}
         chart["yaxis"]["domain"] = [0, 0.26]
         chart["annotations"] = [heading(words("share_with_interval"), 0), heading(words("opinions"), 0, 0.26)]
     return {"data": data, "layout": chart}
 
 
 def glimpse(
-    cells: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, name: str, roomy: bool, words: Wording
+    tallies: pd.DataFrame,
+    changes: pd.DataFrame,
+    periods: pd.DataFrame,
+    name: str,
+    roomy: bool,
+    words: Wording,
 ) -> Chart:
     """The top of `trend`, small enough for the first screen."""
-    cells = _on_calendar(cells, periods, words)
+    tallies = _on_calendar(tallies, periods, words)
     chart = layout(
         230 if roomy else 130,
         margin={"l": 38, "r": 12, "t": 26, "b": 30},
         xaxis=_period_axis(periods, 4),
-        yaxis=_fitted_axis(cells) | ({} if roomy else {"dtick": 0.5}),
+        yaxis=_fitted_axis(tallies) | ({} if roomy else {"dtick": 0.5}),
         annotations=[heading(f"{label(name, 26)} · {words('share')}", 0, xshift=-38)],
     )
-    return {"data": _share_line(cells, 4, words) + _change_marks(changes, cells, words), "layout": chart}
+    return {"data": _share_line(tallies, 4, words) + _change_marks(changes, tallies, words), "layout": chart}
 
 
-def _fitted_axis(cells: pd.DataFrame, **settings: object) -> dict[str, object]:
+def _fitted_axis(tallies: pd.DataFrame, **settings: object) -> dict[str, object]:
     """The whole scale, or its upper half where that holds every share and every solid band."""
-    lowest = pd.concat([cells["positive_share"], cells["low"][cells["opinions"] >= THIN]]).min()
+    lowest = pd.concat([tallies["positive_share"], tallies["low"][tallies["opinions"] >= THIN]]).min()
     return share_axis(**settings) | ({"range": [0.48, 1.02], "dtick": 0.1} if lowest >= 0.5 else {})
 
 
-def _on_calendar(cells: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> pd.DataFrame:
+def _on_calendar(tallies: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> pd.DataFrame:
     titles = [
         f"{name} · {words('partial')}" if part else name
         for part, name in periods[["partial", "title"]].to_numpy()
     ]
-    return periods.assign(title=titles).join(cells.set_index(cells["period"].astype(str)))
+    return periods.assign(title=titles).join(tallies.set_index(tallies["period"].astype(str)))
 
 
-def _share_line(cells: pd.DataFrame, dot_size: int, words: Wording) -> list[Chart]:
-    thin = (cells["opinions"] < THIN).to_numpy()
+def _share_line(tallies: pd.DataFrame, dot_size: int, words: Wording) -> list[Chart]:
+    thin = (tallies["opinions"] < THIN).to_numpy()
     band = {
         "type": "bar",
-        "base": numbers(cells["low"].fillna(0)),
-        "y": numbers(cells["high"] - cells["low"]),
+        "base": numbers(tallies["low"].fillna(0)),
+        "y": numbers(tallies["high"] - tallies["low"]),
         "width": 1,
         "marker": {"color": BLUE, "opacity": numbers(np.where(thin, 0.07, 0.18)), "line": {"width": 0}},
         "hoverinfo": "skip",
@@ -122,35 +116,35 @@ def _share_line(cells: pd.DataFrame, dot_size: int, words: Wording) -> list[Char
     line = {
         "type": "scatter",
         "mode": "lines",
-        "y": numbers(cells["positive_share"].mask(thin)),
+        "y": numbers(tallies["positive_share"].mask(thin)),
         "line": {"color": BLUE, "width": 2},
         "hoverinfo": "skip",
     }
     dots = {
         "type": "scatter",
         "mode": "markers",
-        "y": numbers(cells["positive_share"]),
+        "y": numbers(tallies["positive_share"]),
         "marker": {
             "size": dot_size,
-            "color": np.where(thin | cells["partial"], "white", BLUE).tolist(),
+            "color": np.where(thin | tallies["partial"], "white", BLUE).tolist(),
             "line": {"color": BLUE, "width": 1.3},
         },
         "hovertext": [
             f"{name} · {words('thin')}" if few else name
-            for name, few in zip(cells["title"], thin, strict=True)
+            for name, few in zip(tallies["title"], thin, strict=True)
         ],
-        "customdata": numbers(cells[["positive_share", "low", "high", "opinions"]]),
+        "customdata": numbers(tallies[["positive_share", "low", "high", "opinions"]]),
         "hovertemplate": "<b>%{hovertext}</b><br>" + share_hover(words),
     }
     return [band, line, dots]
 
 
-def _change_marks(changes: pd.DataFrame, cells: pd.DataFrame, words: Wording) -> list[Chart]:
+def _change_marks(changes: pd.DataFrame, tallies: pd.DataFrame, words: Wording) -> list[Chart]:
     """A triangle at each change, and for a lasting shift the levels before and after it."""
     marks = []
-    for change in changes.itertuples():
-        since, start, until = cells.index.get_indexer([change.since, change.period, change.until]).tolist()
-        if until > start and change.measure == "positive_share":
+    for change in each_change(changes):
+        since, start, until = tallies.index.get_indexer([change.since, change.period, change.until]).tolist()
+        if change.is_lasting and change.measure == "positive_share":
             marks.append(
                 {
                     "type": "scatter",
@@ -161,17 +155,17 @@ def _change_marks(changes: pd.DataFrame, cells: pd.DataFrame, words: Wording) ->
                     "hoverinfo": "skip",
                 }
             )
-    heights = cells["positive_share"].reindex(changes["period"]).fillna(0)
-    return [*marks, _triangles(changes, cells.index, heights, words)]
+    heights = tallies["positive_share"].reindex(changes["period"]).fillna(0)
+    return [*marks, _triangles(changes, tallies.index, heights, words)]
 
 
 def change_map(
-    cells: pd.DataFrame, changes: pd.DataFrame, topics: pd.DataFrame, periods: pd.DataFrame, words: Wording
+    tallies: pd.DataFrame, changes: pd.DataFrame, topics: pd.DataFrame, periods: pd.DataFrame, words: Wording
 ) -> Chart:
     """Every topic in every period, with the changes marked."""
-    chart = heat_map(cells, "period", list(periods.index), topics, words)
-    rows = pd.Index(topics["topic"]).get_indexer(changes["topic"])
-    chart["data"].append(_triangles(changes, periods.index, rows, words))
+    chart = heat_map(tallies, "period", list(periods.index), topics, words)
+    heights = pd.Index(topics["topic"]).get_indexer(changes["topic"])
+    chart["data"].append(_triangles(changes, periods.index, heights, words))
     tiles = chart["data"][0]
     tiles["hovertemplate"] = "<b>%{text}</b><br>" + tiles["hovertemplate"]
     tiles["text"] = [list(periods["title"])] * len(topics)
@@ -193,10 +187,10 @@ def _triangles(changes: pd.DataFrame, periods: pd.Index, heights: np.ndarray, wo
         "marker": {
             "size": 15,
             "symbol": ["triangle-up" if each == "better" else "triangle-down" for each in directions],
-            "color": [COLOURS[SIDE_OF[each]] for each in directions],
+            "color": [COLOURS[SENTIMENT_OF[each]] for each in directions],
             "line": {"color": "white", "width": 1.3},
         },
-        "hovertext": [f"<b>{words.when(each)}</b><br>{words.change(each)}" for each in changes.itertuples()],
+        "hovertext": [f"<b>{words.when(each)}</b><br>{words.change(each)}" for each in each_change(changes)],
         "hoverinfo": "text",
     }
 

@@ -115,8 +115,8 @@ def terms(counts: pd.Series, sentiment: str, words: Wording) -> Chart:
         "marker": {"color": COLOURS[sentiment]},
         "hovertemplate": "× %{x:,.0f}<extra></extra>",
     }
-    rows = name_axis(counts.index, 20, range=[_TERMS - 0.5, -0.5])
-    return {"data": [bars], "layout": layout(_HEIGHT, xaxis=axis(nticks=5), yaxis=rows)}
+    names = name_axis(counts.index, 20, range=[_TERMS - 0.5, -0.5])
+    return {"data": [bars], "layout": layout(_HEIGHT, xaxis=axis(nticks=5), yaxis=names)}
 
 
 def _heights(names: Sequence[str]) -> pd.Series:

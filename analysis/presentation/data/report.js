@@ -1,9 +1,6 @@
 "use strict";
 // Reviewers' words reach the page only as text nodes, or in chart labels that Python has escaped.
 
-const byId = (id) => document.getElementById(id);
-const all = (selector) => [...document.querySelectorAll(selector)];
-const charts = JSON.parse(byId("charts").textContent);
 const { texts, opinions, heads, opening, sentiments, periods, groups, phrases } = JSON.parse(byId("data").textContent);
 const filters = byId("filters").elements;
 const phone = matchMedia("(max-width: 600px)");
@@ -35,10 +32,8 @@ const clicks = {
 
 async function draw(holder) {
   const { chart: name, ofTopic } = holder.dataset;
-  const { data, layout } = structuredClone(name ? charts.whole[name] : charts.byTopic[topic][ofTopic]);
-  holder.style.height = `${layout.height}px`;
-  await Plotly.newPlot(holder, data, layout, { displayModeBar: false, responsive: true });
-  if (phone.matches) await Plotly.relayout(holder, layout.meta.narrow);
+  await plot(holder, name ? charts.whole[name] : charts.byTopic[topic][ofTopic]);
+  if (phone.matches) await Plotly.relayout(holder, holder.layout.meta.narrow);
   const click = "side" in holder.dataset ? clicks.words : clicks[name ?? ofTopic];
   if (click) holder.on("plotly_click", ({ points }) => click(points[0], holder));
 }
@@ -150,4 +145,4 @@ byId("filters").addEventListener("submit", (event) => event.preventDefault());
 byId("more").addEventListener("click", listMore);
 phone.addEventListener("change", () => all(".chart").forEach(draw));
 
-Promise.all([...all("[data-chart]").map(draw), choose(topic)]).then(() => document.body.classList.add("drawn"));
+whenDrawn([...all("[data-chart]").map(draw), choose(topic)]);

@@ -1,0 +1,151 @@
+"""The tables of an analysis, and the finer ones that they are cut from."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+import xarray as xr
+
+from topicmood.analysis.findings.changes import changes_table, find_changes
+from topicmood.analysis.findings.naming import topic_themes
+from topicmood.analysis.findings.periods import period_table
+from topicmood.analysis.findings.shares import Shares
+from topicmood.analysis.findings.voices import Voices
+from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.rows import opinion_rows, skipped_rows
+from topicmood.preprocessing.corpus import Corpus, categories_of
+from topicmood.preprocessing.corpus.periods import UNKNOWN
+from topicmood.preprocessing.reading.reviews import Reviews
+
+_SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
+_TOP_TERMS = 8
+
+
+@dataclass(frozen=True, repr=False)
+class Findings:
+    """What a fit says of its reviews. Each table is made when it is first asked for.
+
+    Attributes:
+        passages: The corpus's passages as `label_passages` labels them.
+        by: The column whose values are compared.
+    """
+
+    reviews: Reviews
+    corpus: Corpus
+    model: FittedModel
+    passages: pd.DataFrame
+    by: str | None = None
+
+    @cached_property
+    def opinions(self) -> pd.DataFrame:
+        """Every opinion, with its place in the input, its topic and its sentiment."""
+        return opinion_rows(self.reviews, self.passages)
+
+    @cached_property
+    def topics(self) -> pd.DataFrame:
+        """Every topic that holds an opinion."""
+        topics = self.shares.topics
+        reliable = self.model.reliable.array[topics["topic"]]
+        return self._named(topics.assign(reliable=reliable, terms=self._top_terms.array[topics["topic"]]))[
+            ["topic", "name", *_SHARE_COLUMNS, "reliable", "reviews", "positive", "negative", "terms"]
+        ]
+
+    @cached_property
+    def trends(self) -> pd.DataFrame:
+        """Every calendar period and topic that holds an opinion."""
+        trends = self._named(self.period_tallies).astype({"period": str})
+        return trends[["period", "topic", "reviews", *_SHARE_COLUMNS, "name"]]
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        """The periods in which a topic really got better or worse."""
+        if not self.has_sentiment:
+            return self._named(changes_table())
+        reviews = self.corpus.reviews["period"].value_counts(sort=False).drop(UNKNOWN, errors="ignore")
+        reviews.index = reviews.index.astype(str)
+        return self._named(find_changes(self.shares.history, reviews, self.model.reliable.fillna(False)))
+
+    @cached_property
+    def comparison(self) -> pd.DataFrame | None:
+        """Every value of the column `by` and topic that holds an opinion."""
+        if self.group_tallies is None:
+            return None
+        comparison = self._named(self.group_tallies).astype({"group": str})
+        return comparison[["group", "topic", "reviews", *_SHARE_COLUMNS, "name"]]
+
+    @cached_property
+    def skipped(self) -> pd.DataFrame:
+        """Every input row that yields no opinion, and why."""
+        return skipped_rows(self.reviews, self.corpus.reviews.index)
+
+    # The rest are in no file. The tables above are cut from them, and the presentation reads them too.
+
+    @property
+    def sentiments(self) -> tuple[str, ...]:
+        """The model's sentiments, or just "" if it has none."""
+        return tuple(self.model.posterior.labels.get("sentiment", [""]))
+
+    @property
+    def has_sentiment(self) -> bool:
+        return self.shares.has_sentiment
+
+    @cached_property
+    def shares(self) -> Shares:
+        return Shares.of(self.model.posterior, self.corpus, self.passages)
+
+    @cached_property
+    def voices(self) -> Voices:
+        return Voices(self.reviews, self.corpus, self.passages)
+
+    @cached_property
+    def ranked_topics(self) -> pd.DataFrame:
+        """`topics` by number, the largest first. A topic is `doubted` if it is known not to be reliable."""
+        topics = self.topics.sort_values("opinions", ascending=False, kind="stable")
+        doubted = ~topics["reliable"].fillna(True).astype(bool)
+        return topics.assign(doubted=doubted).set_axis(topics["topic"].array)
+
+    @cached_property
+    def themes(self) -> dict[int, str]:
+        return topic_themes(self.model.posterior, self.corpus, self.passages)
+
+    @cached_property
+    def periods(self) -> pd.DataFrame:
+        return period_table(self.reviews.table["time"], self.model.period)
+
+    @cached_property
+    def period_tallies(self) -> pd.DataFrame:
+        """By calendar period and topic; undated reviews are left out."""
+        return self.shares.periodic[self.shares.periodic["period"] != UNKNOWN].reset_index(drop=True)
+
+    @cached_property
+    def spans_periods(self) -> bool:
+        """Whether there are opinions in several calendar periods, and so anything to tell over time."""
+        return self.period_tallies["period"].nunique() > 1
+
+    @cached_property
+    def groups(self) -> pd.Categorical | None:
+        """For each review in the corpus, its value in the column `by`."""
+        if self.by is None:
+            return None
+        return categories_of(self.reviews.column(self.by).loc[self.corpus.reviews.index])
+
+    @cached_property
+    def group_tallies(self) -> pd.DataFrame | None:
+        return None if self.groups is None else self.shares.by(self.groups)
+
+    def term_counts(self, topic: int, sentiment: str) -> pd.Series:
+        """How often a topic used each term: under one sentiment, if the model's terms depend on that."""
+        counts = self._term_counts.sel(topic=topic)
+        counts = (counts.sel(sentiment=sentiment) if "sentiment" in counts.dims else counts).to_pandas()
+        return counts[counts > 0]
+
+    @cached_property
+    def _term_counts(self) -> xr.DataArray:
+        return self.model.posterior.term_counts()
+
+    @property
+    def _top_terms(self) -> pd.Series:
+        return self.model.posterior.top_terms(_TOP_TERMS).map(" ".join)
+
+    def _named(self, table: pd.DataFrame) -> pd.DataFrame:
+        return table.assign(name=pd.array(self.model.names, dtype="str")[table["topic"].to_numpy()])

@@ -1,0 +1,23 @@
+"""diagnostics.html."""
+
+import pandas as pd
+
+from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.presentation.diagnosis.charts import diagnostic_charts
+from topicmood.analysis.presentation.diagnosis.text import headline, remarks, verdict_table
+from topicmood.analysis.presentation.shell import embedded, render
+
+
+def diagnostics_page(model: FittedModel, verdicts: pd.DataFrame) -> str:
+    charts, table = diagnostic_charts(model, verdicts), verdict_table(model, verdicts)
+    return render(
+        "diagnostics.html",
+        language="en",
+        charts=embedded(charts),
+        chart_names=list(charts),
+        headline=headline(model, verdicts),
+        table=table,
+        measures=table.columns.drop(["verdict", "name"]),
+        remarks=remarks(model, verdicts),
+        is_markov=model.posterior.is_markov,
+    )
