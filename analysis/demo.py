@@ -7,9 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from topicmood.analysis.files import analysis_files
 from topicmood.analysis.pipeline import analyze
 from topicmood.analysis.result import Analysis
-from topicmood.support.output import replacing, write_csv
+from topicmood.support.output import check_destination, replacing, table_starting, write_csv
 
 
 class Subject(NamedTuple):
@@ -36,6 +37,7 @@ ITEMS = ("纯牛奶", "高钙奶", "酸奶")
 #: In this month, boxes arrive broken.
 INCIDENT = ("packaging", "2024-07")
 
+_COLUMNS = ["date", "rating", "item", "text"]
 _DEGREES = ("很", "很", "非常", "特别", "挺", "有点", "比较")
 _ASIDES = ("昨天收到的", "第二次买了", "给家里人买的", "早上配面包", "买了两箱", "看直播下的单")
 
@@ -45,13 +47,14 @@ def sample_reviews(count: int = 4000, seed: int = 0) -> pd.DataFrame:
     random = np.random.default_rng(seed)
     minutes = np.sort(random.integers(731 * 24 * 60, size=count))
     dates = pd.Timestamp("2023-01-01") + pd.to_timedelta(minutes, unit="min")
-    return pd.DataFrame([_review(date, random) for date in dates], columns=["date", "rating", "item", "text"])
+    return pd.DataFrame([_review(date, random) for date in dates], columns=_COLUMNS)
 
 
 def run_demo(out: str | os.PathLike[str]) -> Analysis:
     """Write the sample as generated-reviews.csv into a folder, and analyse it there."""
     path = Path(out) / "generated-reviews.csv"
-    with replacing(path) as staged:
+    check_destination(out, analysis_files(by="item"))
+    with replacing(path, table_starting(*_COLUMNS)) as staged:
         write_csv(sample_reviews(), staged)
     return analyze(path, out, by="item")
 

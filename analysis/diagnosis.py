@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 from plotly.graph_objects import Figure
 
+from topicmood.analysis.files import DIAGNOSTICS_FILE, SIGNATURES
 from topicmood.analysis.findings.verdicts import notable_verdicts
 from topicmood.analysis.fitted import FittedModel, load
 from topicmood.analysis.presentation.diagnosis.charts import diagnostic_charts
@@ -15,8 +16,6 @@ from topicmood.analysis.presentation.diagnosis.page import diagnostics_page
 from topicmood.analysis.presentation.diagnosis.text import diagnosis_summary
 from topicmood.analysis.presentation.style import figure
 from topicmood.support.output import replacing
-
-DIAGNOSTICS_FILE = "diagnostics.html"
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +39,7 @@ class Diagnosis:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the verdicts and the plots as one HTML file that works offline."""
-        with replacing(path) as staged:
+        with replacing(path, SIGNATURES[DIAGNOSTICS_FILE]) as staged:
             staged.write_text(diagnostics_page(self.model, self.verdicts), encoding="utf-8")
 
     def __repr__(self) -> str:

@@ -11,7 +11,8 @@ from typing import Any
 
 import pandas as pd
 
-from topicmood.analysis.prediction import TABLES, Prediction
+from topicmood.analysis.files import MODEL_FILE, MODEL_FORMAT, PREDICTION_FILES
+from topicmood.analysis.prediction import Prediction
 from topicmood.inference import Posterior
 from topicmood.inference.diagnostics import topic_verdicts
 from topicmood.inference.results.storage import (
@@ -29,10 +30,10 @@ from topicmood.preprocessing.reading import Source, read_reviews
 from topicmood.support.archive import Plain, damaged, read_archive, write_archive
 from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination
+from topicmood.support.paths import user_path
 from topicmood.support.tasks import text_runner
 
-MODEL_FILE = "model.zip"
-FORMAT, FORMAT_VERSION = "topicmood model", 2
+FORMAT_VERSION = 2
 #: By the name under which a file records them.
 EXTRACTORS: dict[str, type[Extractor]] = {Rules.kind: Rules}
 
@@ -98,7 +99,7 @@ class FittedModel:
             reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
         """
         if out is not None:
-            _check_folder(Path(out), source)
+            _check_folder(user_path(out), source)
         reviews = self.extractor.readable(self.extractor.languages.mark(read_reviews(source, **reading)))
         unit, run = self.posterior.wiring.unit, text_runner(None, progress)
         corpus = build_corpus(reviews, self.extractor, unit, period=self.period, min_count=1, run=run)
@@ -119,7 +120,7 @@ class FittedModel:
             "checks": None if self.checks is None else frame_to_plain(self.checks),
             "posterior": posterior_to_plain(self.posterior),
         }
-        write_archive(path, FORMAT, FORMAT_VERSION, content)
+        write_archive(path, MODEL_FORMAT, FORMAT_VERSION, content)
 
     def __repr__(self) -> str:
         model, topics = self.posterior.settings["model"], self.posterior.topics
@@ -132,10 +133,11 @@ def load(path: str | os.PathLike[str], *, language: type[Language] | None = None
     Args:
         language: The class of a language of your own, if the model was fitted with one.
     """
-    file = Path(path, MODEL_FILE) if Path(path).is_dir() else Path(path)
+    path = user_path(path)
+    file = path / MODEL_FILE if path.is_dir() else path
     if not file.is_file():
         raise InputError(f"There is no saved model at {file}; give the --out folder of topicmood analyze.")
-    content = read_archive(file, FORMAT, FORMAT_VERSION)
+    content = read_archive(file, MODEL_FORMAT, FORMAT_VERSION)
     try:
         if content["version"] == 1:
             content = _from_format_1(content)
@@ -149,7 +151,7 @@ def load(path: str | os.PathLike[str], *, language: type[Language] | None = None
     except InputError:
         raise
     except (KeyError, TypeError, ValueError) as error:
-        raise damaged(file, FORMAT) from error
+        raise damaged(file, MODEL_FORMAT) from error
 
 
 def predict(
@@ -165,7 +167,7 @@ def predict(
 def _check_folder(out: Path, source: Source) -> None:
     if any((out / name).exists() for name in (MODEL_FILE, "topics.csv")):
         raise InputError(f"{out} holds an analysis, whose opinions.csv would be lost; choose another --out.")
-    check_destination(out, TABLES, source)
+    check_destination(out, PREDICTION_FILES, source)
 
 
 def _from_format_1(content: Plain) -> Plain:

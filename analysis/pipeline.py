@@ -9,10 +9,11 @@ from typing import Any
 
 import pandas as pd
 
+from topicmood.analysis.files import analysis_files
 from topicmood.analysis.findings.naming import topic_names
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.presentation.wording import Wording
-from topicmood.analysis.result import RESULT_FILES, Analysis
+from topicmood.analysis.result import Analysis
 from topicmood.inference import Gibbs, Posterior, fit, label_passages
 from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
@@ -37,6 +38,7 @@ from topicmood.preprocessing.reading import Source
 from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination
+from topicmood.support.paths import paths_among
 from topicmood.support.tasks import text_runner
 
 
@@ -81,7 +83,7 @@ def analyze(
     inference.check(topics)
     Wording(report_language or "en")
     if out is not None:
-        check_destination(out, RESULT_FILES, source)
+        check_destination(out, analysis_files(by), source)
 
     reviews = usable_reviews(source, **reading)
     if by is not None:
@@ -100,7 +102,7 @@ def analyze(
     names, checks = topic_names(posterior, corpus, passages), predictive_checks(posterior, corpus, seed)
     fitted = FittedModel(posterior, extractor, period, names, choice, checks, min_count)
     reviews = replace(reviews, notes=(*reviews.notes, *notes))
-    analysis = Analysis(reviews, corpus, fitted, passages, by, report_language)
+    analysis = Analysis(reviews, corpus, fitted, passages, by, report_language, paths_among(source))
     if out is not None:
         analysis.save(out)
     return analysis

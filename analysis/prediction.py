@@ -5,13 +5,13 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from topicmood.analysis.files import PREDICTION_FILES
 from topicmood.analysis.rows import opinion_rows, skipped_rows
 from topicmood.inference import Posterior, label_passages
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.output import replacing_files, write_csv
 
-TABLES = ("opinions.csv", "skipped.csv")
 UNSEEN = "no word that the model knows"
 
 
@@ -49,6 +49,6 @@ class Prediction:
         return f"<Prediction: {self.summary()}>"
 
     def _write(self, folder: str | os.PathLike[str]) -> None:
-        with replacing_files(folder) as staging:
-            for name, table in zip(TABLES, (self.opinions, self.skipped), strict=True):
+        with replacing_files(folder, PREDICTION_FILES) as staging:
+            for name, table in zip(PREDICTION_FILES, (self.opinions, self.skipped), strict=True):
                 write_csv(table.round(6), staging / name)

@@ -1,15 +1,13 @@
 """The result of an analysis: its tables, its charts, and the folder that holds them."""
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from topicmood.analysis.files import MODEL_FILE, REPORT_FILE, SIGNATURES, analysis_files
 from topicmood.analysis.findings.tables import Findings
-from topicmood.analysis.fitted import MODEL_FILE
 from topicmood.analysis.presentation.report.charts import Charts
 from topicmood.analysis.presentation.report.page import report_page
 from topicmood.analysis.presentation.style import Chart, figure
@@ -20,13 +18,6 @@ from topicmood.support.output import replacing_files, write_csv
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
 
-_TABLES = ("opinions", "topics", "trends", "changes", "skipped", "comparison")
-RESULT_FILES = (*(f"{name}.csv" for name in _TABLES), "report.html", "diagnostics.html", MODEL_FILE)
-# What the start of each file holds, of those that not every run writes.
-_SIGNS = {
-    "comparison.csv": "group,topic,reviews,opinions,positive_share,low,high,name",
-    "diagnostics.html": "<title>topicmood diagnostics</title>",
-}
 _DECIMALS = 6
 
 
@@ -36,9 +27,11 @@ class Analysis(Findings):
 
     Attributes:
         report_language: "en" or "zh"; by default Chinese for Chinese reviews.
+        inputs: The files that were read, which `save` never replaces.
     """
 
     report_language: str | None = None
+    inputs: tuple[Path, ...] = ()
 
     def summary(self) -> str:
         """The topics with their top terms, and the changes, as text."""
@@ -71,11 +64,13 @@ class Analysis(Findings):
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, the report and the fitted model. Only a complete set replaces an earlier one."""
-        with replacing_files(folder, ours=list(_outdated(Path(folder)))) as staging:
-            for name in _TABLES:
-                if (table := getattr(self, name)) is not None:
-                    write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
-            (staging / "report.html").write_text(self.report(), encoding="utf-8")
+        files = analysis_files(self.by)
+        # An earlier comparison or diagnosis must not outlive the topics that it speaks of.
+        with replacing_files(folder, files, self.inputs, outdated=SIGNATURES) as staging:
+            for name in files:
+                if name.endswith(".csv"):
+                    write_csv(getattr(self, name.removesuffix(".csv")).round(_DECIMALS), staging / name)
+            (staging / REPORT_FILE).write_text(self.report(), encoding="utf-8")
             self.model.save(staging / MODEL_FILE)
 
     def __repr__(self) -> str:
@@ -94,11 +89,3 @@ class Analysis(Findings):
 
     def _figure(self, chart: Chart, topic: int | None = None) -> "Figure":
         return figure(chart, None if topic is None else self._charts.topics["label"][topic])
-
-
-def _outdated(folder: Path) -> Iterator[str]:
-    """Earlier results that must not outlive their topics. A user's own file of such a name stays."""
-    for name, sign in _SIGNS.items():
-        with suppress(OSError), (folder / name).open(encoding="utf-8", errors="replace") as file:
-            if sign in file.read(600).replace('"', ""):
-                yield name

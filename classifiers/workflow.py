@@ -15,15 +15,17 @@ from sklearn.model_selection import cross_val_predict
 from topicmood.classifiers.base import stratified_order
 from topicmood.classifiers.evaluation import Evaluation
 from topicmood.classifiers.hierarchy import HierarchicalClassifier
-from topicmood.classifiers.saving import load_classifier, save_classifier
+from topicmood.classifiers.saving import KIND, load_classifier, save_classifier
 from topicmood.classifiers.stack import StackedClassifier
 from topicmood.classifiers.wlda_svm import WLDASVM
 from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.loading import WordList, language_for
 from topicmood.preprocessing.reading import Source, read_labelled, read_reviews
 from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.support.archive import archive_of
 from topicmood.support.errors import InputError
-from topicmood.support.output import check_destination, replacing, write_csv
+from topicmood.support.output import Signature, replacing, table_starting, write_csv
+from topicmood.support.paths import user_path
 
 METHODS = {"default": StackedClassifier, "wlda-svm": WLDASVM, "hierarchy": HierarchicalClassifier}
 MOST_LABELS = 100
@@ -65,16 +67,15 @@ def train_classifier(
     classifier = METHODS[method](language=language, random_state=seed)
     if unknown := settings.keys() - classifier.get_params().keys():
         raise InputError(f"The method {method} has no setting {min(unknown)!r}: check --method.")
-    _protect(out, source, positive, negative, settings.get("tree"))
-    if isinstance(settings.get("tree"), str | os.PathLike):
-        settings["tree"] = _read_tree(settings["tree"])
-    reviews, labels = _labelled(source, notes, text=text, label=label, encoding=encoding)
-    if labels.nunique() > MOST_LABELS:
-        raise InputError(f"There are {labels.nunique():,} labels; the limit is {MOST_LABELS}. Check --label.")
-    if positive or negative:
-        settings["lexicon"] = language_for(reviews, language, positive=positive, negative=negative).lexicon
-    # Opened first, so that a place that cannot be written is refused before the training.
-    with nullcontext() if out is None else replacing(out) as staged:
+    with _writing(out, archive_of(KIND), source) as staged:
+        if isinstance(settings.get("tree"), str | os.PathLike):
+            settings["tree"] = _read_tree(settings["tree"])
+        reviews, labels = _labelled(source, notes, text=text, label=label, encoding=encoding)
+        if (count := labels.nunique()) > MOST_LABELS:
+            raise InputError(f"There are {count:,} labels; the limit is {MOST_LABELS}. Check --label.")
+        if positive or negative:
+            language_used = language_for(reviews, language, positive=positive, negative=negative)
+            settings["lexicon"] = language_used.lexicon
         with _cluster(scheduler) if scheduler else nullcontext():
             classifier.set_params(**settings).fit(reviews.table["clean"], labels.to_numpy())
         if staged is not None:
@@ -125,18 +126,31 @@ def predict_labels(
     """A row for each input row: `label`, its `probability`, every label's `p_<label>`, and the `text`.
 
     A hierarchy adds the `path` taken. A row that cannot be read has no label, and says why under `skipped`.
+    The index is a pandas source's own, and otherwise the number of the row.
 
     Args:
-        out: A CSV file to write as well.
+        out: A CSV file to write as well, in which `row` always counts from 0.
         reading: `text` and `encoding`.
     """
-    _protect(out, source, model)
-    classifier = _loaded(model)
-    if not hasattr(classifier, "predict_proba"):
-        raise InputError("This classifier gives no probabilities: call its own predict in Python.")
-    reviews = read_reviews(source, time="none", rating="none", **reading)
-    _tell(reviews, notes)
-    _check_language(classifier, reviews)
+    with _writing(out, table_starting("row", "label", "probability"), source, model) as staged:
+        classifier = _loaded(model)
+        if not hasattr(classifier, "predict_proba"):
+            raise InputError("This classifier gives no probabilities: call its own predict in Python.")
+        reviews = read_reviews(source, time="none", rating="none", **reading)
+        _tell(reviews, notes)
+        _check_language(classifier, reviews)
+        table = _label_table(classifier, reviews)
+        if staged is not None:
+            write_csv(table.round(4).reset_index(), staged)
+    return table.set_axis(source.index) if isinstance(source, pd.DataFrame | pd.Series) else table
+
+
+def _writing(out: File | None, signature: Signature, *inputs: object) -> AbstractContextManager[Path | None]:
+    """Entered before the work, so that a place which may not be written is refused at once."""
+    return nullcontext() if out is None else replacing(out, signature, *inputs)
+
+
+def _label_table(classifier: BaseEstimator, reviews: Reviews) -> pd.DataFrame:
     texts, classes = reviews.table["clean"], pd.Index(classifier.classes_)
     chosen, probabilities = np.zeros(len(texts), int), np.zeros((len(texts), len(classes)))
     for start in range(0, len(texts), _ROWS_A_BATCH):
@@ -147,11 +161,7 @@ def predict_labels(
     table.insert(1, "probability", probabilities[np.arange(len(texts)), chosen])
     if isinstance(classifier, HierarchicalClassifier):
         table["path"] = np.array([" > ".join(classifier.path_to(each)) for each in classes])[chosen]
-    table = table.reindex(reviews.rows).assign(skipped=reviews.skipped, text=reviews.table["text"])
-    if out is not None:
-        with replacing(out) as staged:
-            write_csv(table.round(4).reset_index(), staged)
-    return table
+    return table.reindex(reviews.rows).assign(skipped=reviews.skipped, text=reviews.table["text"])
 
 
 def _decide(classifier: BaseEstimator, texts: pd.Series) -> tuple[np.ndarray, np.ndarray]:
@@ -217,12 +227,6 @@ def _check_language(classifier: BaseEstimator, reviews: Reviews) -> None:
 
 def _read_tree(path: File) -> Any:
     try:
-        return json.loads(Path(path).read_bytes())
+        return json.loads(user_path(path).read_bytes())
     except ValueError as error:
         raise InputError(f"{path} is not a tree in JSON: {error}.") from None
-
-
-def _protect(out: File | None, source: Source, *others: object) -> None:
-    if out is not None and Path(out).is_file():
-        sources = source if isinstance(source, list | tuple) else [source]
-        check_destination(Path(out).parent, [Path(out).name], [*sources, *others])

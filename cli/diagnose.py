@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 import topicmood
+from topicmood.support.paths import user_path
 
 
 @click.command()
@@ -14,11 +15,11 @@ import topicmood
 )
 def diagnose(model: Path, out: Path | None) -> None:
     """Say which topics of the analysis in DIR are reliable, and plot why."""
-    from topicmood.analysis.diagnosis import DIAGNOSTICS_FILE
+    from topicmood.analysis.files import DIAGNOSTICS_FILE
 
     diagnosis = topicmood.diagnose(model)
     # The verdicts come first, so that a read-only folder costs only the plots.
     click.echo(diagnosis.summary())
-    page = (out or (model if model.is_dir() else model.parent)) / DIAGNOSTICS_FILE
+    page = (out or (model if user_path(model).is_dir() else model.parent)) / DIAGNOSTICS_FILE
     diagnosis.save(page)
     click.echo(f"\nOpen {page}")

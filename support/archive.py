@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 from topicmood.support.errors import InputError
-from topicmood.support.output import replacing
+from topicmood.support.output import Signature, replacing
+from topicmood.support.paths import user_path
 
 #: Dicts, lists, strings, numbers and arrays of numbers, nested.
 Plain = dict[str, Any]
@@ -24,7 +25,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotIm
 
 def write_archive(path: str | os.PathLike[str], kind: str, version: int, content: Plain) -> None:
     """Write one file, which replaces an earlier one only when it is complete."""
-    with replacing(path) as staged, zipfile.ZipFile(staged, "w") as archive:
+    with replacing(path, archive_of(kind)) as staged, zipfile.ZipFile(staged, "w") as archive:
 
         def store(array: np.ndarray) -> Plain:
             member = zipfile.ZipInfo(f"arrays/{len(archive.filelist)}.npy")
@@ -39,13 +40,27 @@ def write_archive(path: str | os.PathLike[str], kind: str, version: int, content
         archive.writestr(zipfile.ZipInfo(MANIFEST), manifest, zipfile.ZIP_DEFLATED)
 
 
+def archive_of(kind: str) -> Signature:
+    """Of `write_archive`, in any version of the format."""
+    opening = json.dumps({"format": kind}).removesuffix("}").encode()
+
+    def signature(path: Path) -> bool:
+        try:
+            with zipfile.ZipFile(path) as archive, archive.open(MANIFEST) as manifest:
+                return manifest.read(len(opening)) == opening
+        except _DAMAGE:
+            return False
+
+    return signature
+
+
 def read_archive(path: str | os.PathLike[str], kind: str, version: int) -> Plain:
     """What `write_archive` wrote, in this `version` of the format or an earlier one.
 
     Raises:
         InputError: The file is of another kind, damaged, or from a later version.
     """
-    with Path(path).open("rb") as source:
+    with user_path(path).open("rb") as source:
         try:
             with zipfile.ZipFile(source) as archive:
                 manifest = archive.read(MANIFEST)

@@ -188,11 +188,12 @@ def test_a_failed_save_leaves_the_earlier_file(model, tmp_path, monkeypatch):
     def interrupt(*_, **__):
         raise KeyboardInterrupt
 
-    (tmp_path / "model.zip").write_text("earlier")
+    earlier = (FIXTURES / "model-format-1.zip").read_bytes()
+    (tmp_path / "model.zip").write_bytes(earlier)
     monkeypatch.setattr(np.lib.format, "write_array", interrupt)
     with pytest.raises(KeyboardInterrupt):
         model.save(tmp_path / "model.zip")
-    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"model.zip": "earlier"}
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"model.zip": earlier}
 
 
 @settings(max_examples=60)

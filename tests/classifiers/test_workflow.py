@@ -29,6 +29,25 @@ def test_every_input_row_has_an_output_row(trained, monkeypatch):
     assert "phone" not in table
 
 
+@pytest.mark.parametrize(
+    "index",
+    [
+        pd.Index([9, 2, 40, 0]),
+        pd.Index(["x", "y", "x", "x"], name="shop"),
+        pd.MultiIndex.from_product([["a", "b"], [1, 2]]),
+        pd.date_range("2024-01-01", periods=4),
+    ],
+    ids=["sorted and filtered", "repeated", "two levels", "dates"],
+)
+def test_labels_carry_the_index_of_the_frame(trained, tmp_path, index):
+    texts = ["The room is awful.", None, "The room is great.", "The room is awful."]
+    frame = pd.DataFrame({"text": texts}, index)
+    assert predict_labels(trained, frame["text"]).index.identical(index)
+    frame["label"] = predict_labels(trained, frame, tmp_path / "labels.csv")["label"]
+    assert frame["label"].fillna("").tolist() == ["bad", "", "good", "bad"]
+    assert pd.read_csv(tmp_path / "labels.csv")["row"].tolist() == [0, 1, 2, 3]
+
+
 def test_labels_match_in_any_case_and_unknown_ones_count_as_errors(trained, english):
     labels = english["label"].str.upper().mask(english.index < 16, "other")
     scores = evaluate_classifier(trained, english.assign(label=labels))

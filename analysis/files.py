@@ -1,0 +1,27 @@
+"""The files that an analysis leaves in its folder, and how each is told from a user's own of that name."""
+
+from topicmood.support.archive import archive_of
+from topicmood.support.output import Signature, page_titled, table_starting
+
+MODEL_FILE, MODEL_FORMAT = "model.zip", "topicmood model"
+REPORT_FILE, DIAGNOSTICS_FILE = "report.html", "diagnostics.html"
+
+#: A table may gain columns, but must go on starting with these, or earlier results could not be replaced.
+SIGNATURES = {
+    "opinions.csv": table_starting("row", "start", "end", "aspect", "opinion", "topic"),
+    "topics.csv": table_starting("topic", "name", "opinions", "positive_share", "low", "high"),
+    "trends.csv": table_starting("period", "topic", "reviews", "opinions", "positive_share"),
+    "changes.csv": table_starting("period", "topic", "direction", "probability", "measure"),
+    "skipped.csv": table_starting("row", "reason"),
+    "comparison.csv": table_starting("group", "topic", "reviews", "opinions", "positive_share"),
+    REPORT_FILE: page_titled(" · topicmood"),
+    DIAGNOSTICS_FILE: page_titled("topicmood diagnostics"),
+    MODEL_FILE: archive_of(MODEL_FORMAT),
+}
+PREDICTION_FILES = {name: SIGNATURES[name] for name in ("opinions.csv", "skipped.csv")}
+
+
+def analysis_files(by: str | None) -> dict[str, Signature]:
+    """Those that one analysis writes."""
+    left_out = [DIAGNOSTICS_FILE, "comparison.csv"] if by is None else [DIAGNOSTICS_FILE]
+    return {name: signature for name, signature in SIGNATURES.items() if name not in left_out}
