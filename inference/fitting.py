@@ -4,7 +4,6 @@ import os
 from dataclasses import asdict, replace
 from math import prod
 from numbers import Integral
-from pathlib import Path
 
 from topicmood.inference.engines.devices import check_device
 from topicmood.inference.engines.gibbs import Gibbs
@@ -17,6 +16,7 @@ from topicmood.inference.structure.wiring import Wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.support.errors import InputError
+from topicmood.support.paths import user_path
 
 Engine = Gibbs | SVI | PyroSVI
 
@@ -56,7 +56,7 @@ def fit(
     wiring = read_wiring(model, corpus, int(topics))
     _check_size(wiring, corpus)
     engine = _engine(engine, device, wiring)
-    folder = None if checkpoints is None else Path(checkpoints)
+    folder = None if checkpoints is None else user_path(checkpoints)
     runs = engine.run(Request(model, corpus, wiring, chains, seed, progress, scheduler, folder))
     settings = {
         "model": model.name,

@@ -25,6 +25,7 @@ from topicmood.preprocessing.loading import load_corpus
 from topicmood.preprocessing.reading import Source
 from topicmood.support.errors import InputError
 from topicmood.support.output import replacing
+from topicmood.support.paths import user_path
 from topicmood.support.tasks import run_tasks
 from topicmood.support.user_code import digest
 
@@ -95,7 +96,7 @@ def run_grid(
         if held_out:
             plan.fitted[unit], plan.held_out[unit] = _split(corpus, held_out)
 
-    files = _files(Path(folder), plan, cells) if folder is not None else []
+    files = _files(user_path(folder), plan, cells) if folder is not None else []
     rows = {}
     for number, file in enumerate(files):
         with suppress(FileNotFoundError, ValueError):

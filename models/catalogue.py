@@ -4,7 +4,6 @@ import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from numbers import Real
-from pathlib import Path
 from typing import Any
 
 from torch import Tensor
@@ -16,6 +15,7 @@ from topicmood.models.tsem import tsem, tsem_n
 from topicmood.models.tsem_plus import tsem_plus
 from topicmood.models.views import View
 from topicmood.support.errors import InputError
+from topicmood.support.paths import user_path
 
 Program = Callable[..., None]
 
@@ -90,7 +90,7 @@ def _from_file(reference: str) -> tuple[str, Program]:
     file, colon, name = reference.rpartition(":")
     if not colon or not file.endswith(".py"):
         raise InputError(f"There is no model {reference!r}; choose {', '.join(PROGRAMS)} or FILE.py:NAME.")
-    path = Path(file)
+    path = user_path(file)
     if not path.is_file():
         raise InputError(f"There is no model file {path}.")
     # Functions that belong to no importable module are pickled by value, so the file travels to workers.

@@ -149,3 +149,12 @@ def test_a_result_of_one_kind_does_not_replace_another(analysis, classifier, rev
         topicmood.predict_labels(classifier, reviews, "~/opinions.csv")
     with pytest.raises(InputError, match="holds an analysis"):
         topicmood.predict("~", reviews, "~")
+
+
+def test_checkpoints_and_a_grid_are_kept_under_the_home_folder(analysis, reviews, home, monkeypatch):
+    monkeypatch.setattr("topicmood.inference.engines.gibbs.checkpoints.SECONDS_BETWEEN", 0)
+    topicmood.analyze(reviews, "~/out", **QUICK)
+    engine = topicmood.Gibbs.lasting(10)
+    topicmood.run_grid(analysis.corpus, "tsem-plus", 2, engine=engine, folder="~/grid", progress=False)
+    assert len(list((home / "grid").iterdir())) == 1
+    assert sorted(path.name for path in (home / "out").iterdir()) == ANALYSIS

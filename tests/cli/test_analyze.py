@@ -100,7 +100,8 @@ def test_bad_input_gets_one_line_and_leaves_earlier_results_alone(file, argument
     (tmp_path / "filler.csv").write_text("text\n此用户未填写评价内容\n", encoding="utf-8")
     (tmp_path / "silent.csv").write_text("text\n今天星期三\n", encoding="utf-8")
     (tmp_path / "out").mkdir()
-    (tmp_path / "out" / "opinions.csv").write_text("text\n味道很香\n", encoding="utf-8")
+    earlier = '"row","start","end","aspect","opinion","topic"\n0,0,4,"味道","很香",0\n'
+    (tmp_path / "out" / "opinions.csv").write_text(earlier, encoding="utf-8-sig")
     before = contents(tmp_path / "out")
     result = analyze(*arguments, file=file)
     assert result.exit_code == 1
