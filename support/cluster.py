@@ -10,8 +10,6 @@ from importlib.metadata import version
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
-import torch
-
 from topicmood.support import workers
 from topicmood.support.errors import InputError
 from topicmood.support.user_code import pack
@@ -60,24 +58,26 @@ def connected(scheduler: str) -> Iterator["Client"]:
 
 
 def run_on_cluster(
-    scheduler: str, job: Callable, cells: Sequence, record: Callable[[int, Any], None], *, uses_gpu: bool
+    scheduler: str, job: Callable, arguments: Sequence, record: Callable[[int, Any], None], *, uses_gpu: bool
 ) -> None:
-    """Calls `record(position, job(cell))` for every cell. Dask reruns what a lost worker had."""
+    """Calls `record(position, job(argument))` for every argument. Dask reruns what a lost worker had."""
     if uses_gpu:
         job = partial(_on_own_gpu, job)
     with connected(scheduler) as client, _held_by_workers(client, pack(job)) as name:
         from distributed import KilledWorker, as_completed
 
         submitted = (
-            client.submit(workers.run_cell, name, pack(cell), key=(name, position), priority=-position)
-            for position, cell in enumerate(cells)
+            client.submit(
+                workers.run_task, name, position, pack(argument), key=(name, position), priority=-position
+            )
+            for position, argument in enumerate(arguments)
         )
-        # A window of cells at a time, so that the scheduler never holds a large input whole.
+        # A window of tasks at a time, so that the scheduler never holds a large input whole.
         window = max(_LEAST_IN_FLIGHT, 2 * sum(client.nthreads().values()))
         arriving = as_completed(islice(submitted, window), loop=client.loop)
         for future in arriving:
             try:
-                record(future.key[1], future.result())
+                record(*future.result())
             except KilledWorker as error:
                 raise InputError(
                     "One task ended every worker that tried it; see their logs, and give them more memory."
@@ -86,14 +86,15 @@ def run_on_cluster(
             arriving.update(islice(submitted, 1))
 
 
-def _on_own_gpu(job: Callable, cell: Any) -> Any:
+def _on_own_gpu(job: Callable, argument: Any) -> Any:
+    import torch
     from distributed import get_client, get_worker
 
     if (count := torch.cuda.device_count()) < 2:
-        return job(cell)
+        return job(argument)
     seen = get_client().run(os.getenv, "CUDA_VISIBLE_DEVICES", on_error="ignore")
     with torch.cuda.device(places(seen).get(get_worker().address, 0) % count):
-        return job(cell)
+        return job(argument)
 
 
 def places(gpus_seen: dict[str, str | None]) -> dict[str, int]:

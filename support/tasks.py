@@ -2,31 +2,30 @@
 
 import threading
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from math import log2
+from time import monotonic
 from typing import Any
+from uuid import uuid4
 
 import joblib
-from joblib.externals.loky import ProcessPoolExecutor
 from threadpoolctl import threadpool_limits
 
 from topicmood.support.cluster import connected, run_on_cluster
 from topicmood.support.progress import progress_bar
 from topicmood.support.user_code import pack
-from topicmood.support.workers import allotted, cores, run_cell, start_locally, unpack
+from topicmood.support.workers import allotted, cores, run_task, start_locally
 
 __all__ = ["cores", "run_tasks", "text_runner", "use_cluster"]
 
-#: A job gets its first worker process once it has lasted this long; their number doubles each time again.
-SECONDS_ALONE = 1.0
-# A worker whose parent was killed ends by itself after this long.
-_SECONDS_IDLE = 30
+#: How often a job is looked at, and how long its waiting tasks must be expected to take to get workers.
+SECONDS_ALONE, SECONDS_WORTH_SHARING = 1.5, 5.0
+# A worker ends by itself this long after its last task, and so frees its copy of the job.
+_SECONDS_IDLE = 5
 # Each holds a dictionary of its own, a few hundred megabytes.
 _MOST_TEXT_PROCESSES = 6
-_ONE_THREAD = {f"{library}_NUM_THREADS": "1" for library in ("OMP", "MKL", "OPENBLAS")}
-_JOB, _HELPER = "job", "topicmood-helper"
 
 
 def run_tasks(
@@ -40,36 +39,34 @@ def run_tasks(
     progress: str | None = None,
     finished: Callable[[int, Any], None] | None = None,
 ) -> list[Any]:
-    """`function(shared, cell)` for every cell, in order. `shared` goes to each worker once.
+    """`function(shared, cell)` for each of the `cells`, in order. `shared` goes to each worker once.
 
     Args:
-        scheduler: The address of a Dask cluster. Without one, this process starts on the cells at once, and
-            workers on the other cores join in if the job lasts.
-        device: With "cuda", each Dask worker takes a GPU of its own; local cells run one at a time.
-        workers: At most this many local processes, this one included.
+        scheduler: The address of a Dask cluster. Without one, this process starts on the tasks at once, and
+            hands the rest to local workers if the job lasts.
+        device: With "cuda", each Dask worker takes a GPU of its own; local tasks run one at a time.
+        workers: At most this many local workers.
         progress: The title of a progress bar.
-        finished: Called in this process with each cell's position and result, as soon as it is there.
+        finished: Called in this process with each task's position and result, as soon as it is there.
     """
     results: dict[int, Any] = {}
-    job, recording = partial(function, shared), threading.Lock()
+    job = partial(function, shared)
     with progress_bar(bool(progress), progress or "", len(cells), "task") as bar:
 
         def record(position: int, result: Any) -> None:
-            with recording:
-                if finished:
-                    finished(position, result)
-                results[position] = result
-                bar.update()
+            if finished:
+                finished(position, result)
+            results[position] = result
+            bar.update()
 
         if scheduler and cells:
             run_on_cluster(scheduler, job, cells, record, uses_gpu=device == "cuda")
-        else:
-            processes = min(cores(), len(cells), workers or len(cells)) if device == "cpu" else 1
-            _run_locally(job, cells, record, max(processes, 1))
-            # A cell that failed in a worker, or died with it, gives its result or its true error here.
+        elif device == "cpu" and (processes := min(cores(), len(cells), workers or len(cells))) > 1:
+            _run_locally(job, cells, record, processes)
+        # A task that failed in a worker, or died with it, gives its result or its true error here too.
+        with _as_in_a_worker(cores()):
             for position in sorted(set(range(len(cells))) - set(results)):
-                with _as_in_a_worker(cores()):
-                    record(position, job(cells[position]))
+                record(position, job(cells[position]))
     return [results[position] for position in range(len(cells))]
 
 
@@ -90,60 +87,77 @@ def use_cluster(scheduler: str | None) -> Iterator[None]:
         yield
 
 
-def _run_locally(job: Callable, cells: Sequence, record: Callable[[int, Any], None], processes: int) -> None:
-    """This process and its workers take cells from one queue, a worker only once it has done its imports.
+def _run_locally(
+    job: Callable, arguments: Sequence, record: Callable[[int, Any], None], processes: int
+) -> None:
+    """Works through the tasks here, and hands the rest to joblib once that is worth its workers' imports.
 
-    joblib.Parallel would leave this process idle for the seconds that those take, on every call.
+    Whatever a worker fails at or dies with is left unrecorded.
     """
-    waiting, share = deque(range(len(cells))), cores() // processes
-    over, pools, earlier_threads = threading.Event(), [], set(threading.enumerate())
-    busy = {number: threading.Lock() for number in range(1, processes)}
-
-    def drain(run: Callable[[Any], Any]) -> None:
-        while True:
-            try:
-                position = waiting.popleft()
-            except IndexError:
-                return
-            record(position, run(cells[position]))
-
-    def help_out(number: int, packed: bytes) -> None:
-        over.wait(SECONDS_ALONE * log2(2 * number))
-        with suppress(Exception):
-            with busy[number]:
-                if not waiting:
-                    return
-                pool = ProcessPoolExecutor(
-                    1,
-                    timeout=_SECONDS_IDLE,
-                    initializer=start_locally,
-                    initargs=(_JOB, packed),
-                    env=_ONE_THREAD,
-                )
-                pools.append(pool)
-            pool.submit(unpack, _JOB).result()
-            with busy[number]:
-                drain(lambda cell: pool.submit(run_cell, _JOB, pack(cell), share).result())
-
     try:
-        with suppress(Exception):  # What cannot be pickled can still run here.
-            packed = pack(job) if busy else b""
-            for number in busy:
-                threading.Thread(target=help_out, args=(number, packed), name=_HELPER, daemon=True).start()
-        with _as_in_a_worker(share):
-            drain(job)
-        for lock in busy.values():
-            with lock:
-                pass
-    finally:
-        waiting.clear()
-        over.set()
-        for pool in pools:
-            pool.shutdown(kill_workers=True)
-        # These free a pool's semaphores as they end. Cut off by Python's exit, they make loky warn of a leak.
-        for thread in set(threading.enumerate()) - earlier_threads:
-            if thread.name in (_HELPER, "QueueFeederThread"):
-                thread.join(timeout=1)
+        packed = pack(job)
+    except Exception:  # What cannot be pickled can still run here.
+        return
+    waiting, share = deque(range(len(arguments))), cores() // processes
+    began, over = monotonic(), threading.Event()
+
+    def watch() -> Generator[tuple[int, Any], None, None] | None:
+        # From a thread, since the first task alone may take minutes.
+        while not over.wait(SECONDS_ALONE):
+            pace = (monotonic() - began) / max(len(arguments) - len(waiting), 1)
+            if pace * len(waiting) > SECONDS_WORTH_SHARING:
+                with suppress(Exception):
+                    return _in_workers(
+                        packed, {at: arguments[at] for at in _taken(waiting)}, processes, share
+                    )
+        return None
+
+    with ThreadPoolExecutor(1) as watcher:
+        handed_over = watcher.submit(watch)
+        try:
+            # joblib has one pool of processes, which a task's own use of joblib would take from the job.
+            with _as_in_a_worker(share), joblib.parallel_config("threading", n_jobs=1):
+                for position in _taken(waiting):
+                    record(position, job(arguments[position]))
+            over.set()
+            while (arriving := handed_over.result()) and (done := _next_or_none(arriving)):
+                record(*done)
+        except BaseException as error:
+            over.set()
+            if arriving := handed_over.result():
+                arriving.throw(error)  # This makes joblib end its workers.
+            raise
+
+
+def _in_workers(
+    job: bytes, arguments: dict[int, Any], processes: int, share: int
+) -> Generator[tuple[int, Any], None, None]:
+    """Starts the tasks at once. Each position comes with its result, as soon as that is there."""
+    name = uuid4().hex  # Or joblib would reuse workers that hold an equal job, as earlier tasks left it.
+    with joblib.parallel_config(
+        "loky",
+        inner_max_num_threads=1,
+        idle_worker_timeout=_SECONDS_IDLE,
+        initializer=start_locally,
+        initargs=(name, job),
+    ):
+        parallel = joblib.Parallel(processes, return_as="generator_unordered", batch_size=1)
+        return parallel(
+            joblib.delayed(run_task)(name, at, pack(each), share) for at, each in arguments.items()
+        )
+
+
+def _taken(waiting: deque[int]) -> Iterator[int]:
+    """Empties a queue that another thread may be emptying too."""
+    with suppress(IndexError):
+        while True:
+            yield waiting.popleft()
+
+
+def _next_or_none(arriving: Iterator[tuple[int, Any]]) -> tuple[int, Any] | None:
+    with suppress(Exception):
+        return next(arriving)
+    return None
 
 
 @contextmanager

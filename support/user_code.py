@@ -1,5 +1,6 @@
 """The user's own code, which no worker has installed and no version number describes."""
 
+import hashlib
 import pickle
 import sys
 import sysconfig
@@ -8,12 +9,12 @@ from collections.abc import Iterator
 from functools import cache
 from importlib.metadata import distributions
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, FunctionType, ModuleType, SimpleNamespace
 from typing import Any
 
 import cloudpickle
-import torch
-from joblib.hashing import NumpyHasher
+import joblib
+import numpy as np
 
 _registry = threading.Lock()
 
@@ -35,7 +36,7 @@ def pack(value: object) -> bytes:
 
 def digest(value: object) -> str:
     """Changes with the value and with the user's code in it, but not with that code's file or line."""
-    return _Hasher().hash(value)
+    return _Digester(set()).digest(value)
 
 
 def _is_own(name: str) -> bool:
@@ -80,23 +81,32 @@ def _names(code: CodeType) -> Iterator[str]:
             yield from _names(constant)
 
 
-class _Hasher(NumpyHasher):
-    # joblib sorts a dict, and here its order may matter.
-    _batch_setitems = pickle._Pickler._batch_setitems  # type: ignore[attr-defined]
+class _Digester(pickle.Pickler):
+    """joblib.hash alone would take a function for its name, and a dict for the same in any order."""
 
-    def __init__(self) -> None:
-        super().__init__("sha1")
-        self.seen: set[object] = set()
+    def __init__(self, seen: set[object]) -> None:
+        self.seen, self.hash = seen, hashlib.sha1()
+        super().__init__(SimpleNamespace(write=self.hash.update), protocol=4)
 
-    def reducer_override(self, value: Any) -> Any:
-        essence = self._essence(value)
-        return NotImplemented if essence is None else (list, (essence,))
+    def digest(self, value: object) -> str:
+        self.dump(value)
+        return self.hash.hexdigest()
 
-    def _essence(self, value: Any) -> list[Any] | None:
-        if isinstance(value, torch.Tensor):
+    def persistent_id(self, value: Any) -> Any:
+        """What is pickled in place of a value, or None for the value itself."""
+        if type(value) is str:  # Pickle tells equal strings apart by their identity.
+            return b"text " + value.encode(errors="surrogatepass")
+        if type(value) in (int, float, bytes, tuple, list, dict):
+            return None
+        if type(value) in (set, frozenset):
+            return ["set", sorted(_Digester(set(self.seen)).digest(each) for each in value)]
+        if isinstance(value, np.ndarray):
+            return ["array", joblib.hash(value)]
+        if "torch" in sys.modules and isinstance(value, sys.modules["torch"].Tensor):
             return ["tensor", value.numpy(force=True)]
-        if isinstance(value, frozenset):
-            return ["frozen", set(value)]
+        return self._code_in(value)
+
+    def _code_in(self, value: Any) -> list[Any] | None:
         if isinstance(value, CodeType):
             return [value.co_code, value.co_consts, value.co_names, value.co_varnames]
         if isinstance(value, ModuleType):

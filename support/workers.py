@@ -9,7 +9,6 @@ from contextvars import ContextVar
 from typing import Any
 
 import joblib
-from joblib.externals.loky import process_executor
 
 _cores: ContextVar[int | None] = ContextVar("cores", default=None)
 _jobs: dict[str, Any] = {}
@@ -38,22 +37,16 @@ def release(name: str) -> None:
     _jobs.pop(name, None)
 
 
-def unpack(name: str) -> None:
-    """Done once, so that what the job caches, such as a dictionary, serves all of its cells."""
-    with _unpacking:
-        if isinstance(_jobs[name], bytes):
-            _jobs[name] = pickle.loads(_jobs[name])
-
-
-def run_cell(name: str, cell: bytes, share: int = 1) -> Any:
-    unpack(name)
-    with allotted(share):
-        return _jobs[name](pickle.loads(cell))
-
-
 def start_locally(name: str, job: bytes) -> None:
     # Ctrl-C reaches the whole process group, and the parent ends its workers itself.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # loky takes 300 MB of growth for a leak, and would restart a worker that has just loaded a large job.
-    process_executor._MAX_MEMORY_LEAK_SIZE = float("inf")
     hold(name, job)
+
+
+def run_task(name: str, position: int, argument: bytes, share: int = 1) -> tuple[int, Any]:
+    """The job is unpacked once, so that what it caches, such as a dictionary, serves all of its tasks."""
+    with _unpacking:
+        if isinstance(_jobs[name], bytes):
+            _jobs[name] = pickle.loads(_jobs[name])
+    with allotted(share):
+        return position, _jobs[name](pickle.loads(argument))

@@ -42,6 +42,14 @@ def test_preprocessing_needs_no_torch():
     assert not {name.split(".")[0] for name in imported("preprocessing")} & {"torch", "pyro"}
 
 
+def test_support_loads_no_torch():
+    modules = [f"topicmood.support.{path.stem}" for path in (ROOT / "support").glob("[a-z]*.py")]
+    script = f"import sys, {', '.join(modules)}; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "joblib" in loaded
+    assert "torch" not in loaded
+
+
 def test_inference_imports_no_model():
     programs = ("tsem", "jst", "asum", "lda", "wlda", "PROGRAMS")
     assert not [

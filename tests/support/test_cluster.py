@@ -128,7 +128,7 @@ def assert_same_fit(one, other):
     xr.testing.assert_identical(one.draws, other.draws)
 
 
-def test_cells_spread_over_the_workers_and_each_unpacks_the_shared_value_once(cluster, tmp_path):
+def test_tasks_spread_over_the_workers_and_each_unpacks_the_shared_value_once(cluster, tmp_path):
     def arrive(folder):
         with (folder / str(os.getpid())).open("a") as file:
             file.write("x")
@@ -138,10 +138,10 @@ def test_cells_spread_over_the_workers_and_each_unpacks_the_shared_value_once(cl
         def __reduce__(self):
             return arrive, (tmp_path,)
 
-    def task(shared, cell):
-        return shared + cell, os.getpid(), cores()
+    def task(shared, argument):
+        return shared + argument, os.getpid(), cores()
 
-    # More cells than are ever in flight.
+    # More tasks than are ever in flight.
     values, processes, shares = zip(
         *run_tasks(task, range(150), Shared(), scheduler=cluster.address), strict=True
     )
@@ -152,7 +152,7 @@ def test_cells_spread_over_the_workers_and_each_unpacks_the_shared_value_once(cl
 
 
 def test_a_failed_job_gives_its_own_error_and_leaves_nothing_on_the_workers(cluster):
-    def task(shared, cell):
+    def task(shared, argument):
         raise InputError("Too few reviews.")
 
     class Orphan(distributed.WorkerPlugin):
@@ -178,7 +178,7 @@ def test_workers_of_one_host_take_different_gpus(cluster):
         )
         dask_worker.pretence.start()
 
-    def task(shared, cell):
+    def task(shared, argument):
         import torch
 
         return os.getpid(), torch.cuda.device.call_args.args[0]
