@@ -9,8 +9,19 @@ NO_OPINION = "no opinion found"
 
 
 def opinion_rows(reviews: Reviews, passages: pd.DataFrame) -> pd.DataFrame:
-    """Passages as `label_passages` labels them. A model without sentiment leaves those columns empty."""
-    return passages.reindex(columns=OPINION_COLUMNS)
+    """Passages as `label_passages` labels them. A model without sentiment leaves those columns empty.
+
+    Where reviews span columns, `column` names each opinion's, and its span counts within that cell.
+    """
+    opinions = passages.reindex(columns=OPINION_COLUMNS)
+    if not reviews.spans_columns:
+        return opinions
+    cells = reviews.cells_at(opinions["row"], opinions["start"])
+    return opinions.assign(
+        start=opinions["start"] - cells["start"],
+        end=opinions["end"].clip(upper=cells["end"]) - cells["start"],
+        column=cells["column"],
+    )
 
 
 def skipped_rows(reviews: Reviews, labelled: pd.Index) -> pd.DataFrame:

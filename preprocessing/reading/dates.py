@@ -12,6 +12,9 @@ from topicmood.support.errors import InputError
 TIME = "datetime64[s]"
 EARLIEST = pd.Timestamp("1990-01-01")
 _BUDDHIST_ERA = 543
+_TAIWANESE_ERA = 1911
+# So many dates, none after the 12th of its month, come by chance about once in two thousand files.
+_TOO_MANY_FOR_CHANCE = 8
 
 _ENGLISH_MONTHS = "january february march april may june july august september october november december"
 _THAI_MONTHS = "มกราคม กุมภาพันธ์ มีนาคม เมษายน พฤษภาคม มิถุนายน กรกฎาคม สิงหาคม กันยายน ตุลาคม พฤศจิกายน ธันวาคม"
@@ -34,6 +37,7 @@ _GAP = r"[\s,/-]*"
 _SPELLINGS = (
     r"^\D*(?P<year>[12]\d{3})\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?:\D|$)",
     r"^(?P<year>(?:19|20|25)\d\d)(?P<month>[01]\d)(?P<day>[0-3]\d)(?:[t ]?[0-2]\d[0-5]\d[0-5]\dz?$|\s|$)",
+    r"^\D*(?P<year>1[0-4]\d)\s*[-/.年]\s*(?P<month>\d\d?)\s*[-/.月]\s*(?P<day>\d\d?)(?:\D|$)",
     r"^\D*(?P<year>\d\d)年(?P<month>\d\d?)月(?P<day>\d\d?)",
     rf"^\D*{_DAY}\.?(?: of)?{_GAP}{_NAME}{_GAP}(?:[พค]\.ศ\.\s*)?(?P<year>[12]\d{{3}}|\d\d)(?:[^\d:.]|\.?$)",
     rf"^(?:\D*[^a-z\d])?{_NAME}{_GAP}{_DAY}[\s,/-]+(?:[\d:]+ (?:\S+ )?)?(?P<year>[12]\d{{3}})(?:\D|$)",
@@ -43,6 +47,7 @@ _SPELLINGS = (
 )
 _UNORDERED = r"^\D*(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<third>[12]\d{3}|\d\d?)(?:[^\d:]|$)"
 _CLOCK = r"(?:^|[^\d:+-])(?P<hour>\d\d?)[:时](?P<minute>\d\d)(?:[:分](?P<second>\d\d))?"
+_BARE_HOUR = r"(^|[^\d:.])(\d\d?)(?: ?([ap]\.?m)\b| ?(?:h|hrs|o'clock)\b|h\d\d| ?(?:น\.|โมง|นาฬิกา|[点點]))"
 _ORDERS = {
     "dmy": ["day", "month", "year"],
     "mdy": ["month", "day", "year"],
@@ -76,6 +81,29 @@ def looks_dated(values: pd.Series, *, named: bool) -> bool:
     return bool((readable & pd.to_numeric(values, errors="coerce").isna()).mean() > 0.5)
 
 
+def names_a_month(text: str) -> bool:
+    return bool(re.search(rf"(?<![a-z]){_NAME}(?![a-z])|\d月", text.lower()))
+
+
+def unswapped(values: pd.Series, times: pd.Series, *, in_workbook: bool) -> pd.Series:
+    """The right times of the cells whose day and month a spreadsheet swapped; usually none.
+
+    Excel in another country's settings converts 03/01/2021 to the 1st of March, and leaves 25/01/2021 as
+    text. So no converted date falls after the 12th, and every other one does.
+    """
+    left = values.str.match(_UNORDERED)
+    converted, left = times[~left].dropna(), times[left].dropna()
+    if converted.empty or left.empty or converted.dt.day.max() > 12 or left.dt.day.min() <= 12:
+        return converted[:0]
+    if not in_workbook and converted.dt.floor("D").nunique() < _TOO_MANY_FOR_CHANCE:
+        return converted[:0]
+    fields = pd.DataFrame({"year": converted.dt.year, "month": converted.dt.day, "day": converted.dt.month})
+    swapped = _days(fields) + (converted - converted.dt.floor("D"))
+    months = left.min().to_period("M"), left.max().to_period("M")
+    before, after = (each.dt.to_period("M").between(*months).sum() for each in (converted, swapped))
+    return swapped[swapped != converted] if after >= before else converted[:0]
+
+
 def is_plausible(times: pd.Series) -> pd.Series:
     """False for the likes of 1970 and 2099, which databases write for "unknown"."""
     return times.between(EARLIEST, pd.Timestamp.now() + pd.DateOffset(years=1))
@@ -92,14 +120,16 @@ def _by_format(texts: pd.Series, date_format: str | None) -> pd.Series:
         raise InputError(
             f"--date-format {date_format} cannot be used ({error}); write it like %d/%m/%Y."
         ) from None
-    return times.where(times.dt.year < 2400)  # Buddhist years are left to the spellings.
+    return times.where(is_plausible(times))  # Buddhist years are left to the spellings.
 
 
 def _plainly_written(texts: pd.Series) -> pd.Series:
     texts = texts.str.slice(0, 100).str.lower()
     unusual = texts.str.contains("[๐-๙！-～\u00a0\u202f\u3000]")
     thai_digits = str.maketrans("๐๑๒๓๔๕๖๗๘๙", "0123456789")
-    return texts.mask(unusual, texts[unusual].str.normalize("NFKC").str.translate(thai_digits))
+    texts = texts.mask(unusual, texts[unusual].str.normalize("NFKC").str.translate(thai_digits))
+    # The 10 in "5 Mar 10 am" is an hour, and no year.
+    return texts.str.replace(_BARE_HOUR, r"\1\2:00 \3", regex=True)
 
 
 def _extract(texts: pd.Series, pattern: str) -> pd.DataFrame:
@@ -119,6 +149,10 @@ def _days(parts: pd.DataFrame) -> pd.Series:
     year = parts["year"].to_numpy()
     short = year < 100
     century = np.where(year < 69, 2000, 1900)
+    # 25/04/67 is in 2567, since no review dates from 1967 or 2067. A stray 01/01/70 is a placeholder.
+    buddhist = (year >= 40) & (year < 90)
+    if 2 * buddhist.sum() > short.sum() and not set(year[buddhist]) <= {70}:
+        century = np.where(buddhist, 2500, century)
     if "name" in parts:
         month = np.array([_MONTHS[name] for name in parts["name"]], dtype=int)
         thai = np.array([not name.isascii() for name in parts["name"]], dtype=bool)
@@ -126,6 +160,7 @@ def _days(parts: pd.DataFrame) -> pd.Series:
     else:
         month = parts["month"].to_numpy()
     year = year + short * century
+    year = np.where(year < 150, year + _TAIWANESE_ERA, year)
     year = np.where((year >= 2400) & (year < 2700), year - _BUDDHIST_ERA, year)
     day = parts["day"].to_numpy() if "day" in parts else np.ones_like(year)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")

@@ -2,7 +2,8 @@
 
 import codecs
 import io
-import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import chardet
@@ -14,20 +15,10 @@ MAX_FILE_BYTES = 2 * 1024**3
 DAMAGE = "\uffff"
 codecs.register_error("topicmood-damage", lambda error: (DAMAGE, error.end))
 
-_ENCODINGS = (
-    "ascii",
-    "utf-8",
-    "utf-8-sig",
-    "utf-16",
-    "utf-16-le",
-    "utf-16-be",
-    "gb18030",
-    "big5",
-    "cp874",
-    "cp1252",
-)
-# Nearly any bytes are valid Windows-1252, so damaged Chinese, Thai or UTF-8 would pass for it, as gibberish.
-_NOT_WESTERN = re.compile(rb"[\xa1-\xff]{3}[\xc0-\xff]|\xe2\x80[\x80-\xbf]")
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le utf-16-be gb18030 cp950 cp874 cp1252"
+# Nearly any bytes are valid Windows-1252, but chardet has no confidence in damaged Chinese or Thai read so.
+_LEAST_CONFIDENCE = 0.002
+_USUAL = "utf-8, gb18030, cp950 for Big5, or cp874 for Thai"
 
 
 def file_bytes(path: Path) -> bytes:
@@ -43,42 +34,40 @@ def file_bytes(path: Path) -> bytes:
         raise InputError(f"Cannot read {path}: {error.strerror}.") from None
 
 
-def open_text(data: bytes, name: str, encoding: str | None) -> io.TextIOWrapper:
+@contextmanager
+def open_text(data: bytes, name: str, encoding: str | None) -> Iterator[io.TextIOWrapper]:
     """`data` as a stream of text. Damaged bytes are refused, or become DAMAGE if `encoding` is given."""
+    errors = "topicmood-damage" if encoding else "strict"
     try:
-        stream = io.TextIOWrapper(
-            io.BytesIO(data), encoding or _detected(data, name), errors="topicmood-damage", newline=""
-        )
+        stream = io.TextIOWrapper(io.BytesIO(data), encoding or _detected(data, name), errors, newline="")
+    except LookupError:
+        raise InputError(f"--encoding {encoding} is not an encoding; try {_USUAL}.") from None
+    try:
         if stream.read(1) != "\ufeff":
             stream.seek(0)
-    except LookupError:
-        raise InputError(
-            f"--encoding {encoding} is not an encoding; try utf-8, gb18030, big5 or tis-620."
-        ) from None
+        yield stream
     except UnicodeError as error:
-        raise InputError(f"{name} is not {encoding} ({error}); correct --encoding.") from None
-    return stream
+        if encoding:
+            raise InputError(f"{name} is not {encoding} ({error}); correct --encoding.") from None
+        raise _unrecognised(name) from None
 
 
 def _detected(data: bytes, name: str) -> str:
-    encoding = chardet.detect(
-        data,
+    found = chardet.detect(
+        # chardet's Big5 is big5hkscs, which lacks the euro sign of Windows. A letter stands in for it.
+        data.replace(b"\xa3\xe1", b"\xa4\xe1"),
         max_bytes=len(data) or 1,
-        include_encodings=_ENCODINGS,
+        include_encodings=_ENCODINGS.split(),
         no_match_encoding=None,
         compat_names=False,
-    )["encoding"]
-    if encoding is None or not _is_sound(data, encoding):
-        raise InputError(
-            f"{name} has damaged bytes, or an encoding that cannot be recognised; name it with --encoding "
-            "(utf-8, gb18030, big5, tis-620, ...) and any damaged rows are set aside."
-        )
-    return encoding
+    )
+    if found["encoding"] is None or found["confidence"] < _LEAST_CONFIDENCE:
+        raise _unrecognised(name)
+    return found["encoding"].replace("big5hkscs", "cp950")
 
 
-def _is_sound(data: bytes, encoding: str) -> bool:
-    try:
-        data.decode(encoding)
-    except UnicodeError:
-        return False
-    return encoding != "cp1252" or not _NOT_WESTERN.search(data)
+def _unrecognised(name: str) -> InputError:
+    return InputError(
+        f"{name} has damaged bytes, or an encoding that cannot be recognised; name it with --encoding "
+        f"({_USUAL}) and any damaged rows are set aside."
+    )

@@ -1,6 +1,7 @@
 """CSV, TSV and plain text."""
 
 import csv
+import re
 from collections import deque
 from collections.abc import Collection, Iterable, Iterator
 from itertools import chain, islice
@@ -8,12 +9,14 @@ from statistics import median_low
 
 from topicmood.preprocessing.reading.header import HEAD_ROWS, Header, find_header
 from topicmood.preprocessing.reading.names import is_bare_text_name, is_known
+from topicmood.preprocessing.reading.part_names import are_pros_and_cons
 from topicmood.preprocessing.reading.sheet import Sheet, cells_from_rows
 
 _DELIMITERS = "\t,;|"
 _HEAD_LINES = 1000
 # No file holds it, so a table of one column keeps its commas.
 _NO_DELIMITER = "\ufffe"
+_NUMBER = re.compile(r"\s*\d[\d\s.,:/TZ+-]*|\w*\d\w*", re.ASCII)
 
 
 def read_delimited(lines: Iterator[str], name: str, wanted: Collection[str], *, surely_table: bool) -> Sheet:
@@ -71,7 +74,11 @@ def _delimiter(lines: list[str], wanted: Collection[str], surely_table: bool) ->
         known = sum(is_known(cell) or cell.strip() in wanted for cell in header.names)
         # Prose is full of commas: in a text file they need a header that is beyond doubt.
         if not surely_table:
-            named = known > 1 or any(is_bare_text_name(cell) or cell in wanted for cell in header.names)
+            named = (
+                known > 1
+                or are_pros_and_cons(header.names)
+                or any(is_bare_text_name(cell) or cell in wanted for cell in header.names)
+            )
             if not ((named and regular > 0.5) or (delimiter == "\t" and regular > 0.9)):
                 return (-1,)
         return (header.known, known + regular, len(header.names))
@@ -103,28 +110,39 @@ def _records(lines: Iterator[str], delimiter: str, spaced: bool = False) -> Iter
     while True:
         try:
             for record in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
+                if len(taken) > 1 and _are_rows(taken, len(record), delimiter):
+                    raise csv.Error
                 if len(record) > 1 or taken[0].strip():
                     yield record
                 taken.clear()
             return
         except csv.Error:
-            yield _split_loosely(taken[0].rstrip("\r\n"), delimiter)
+            yield _misquoted(taken[0].rstrip("\r\n"), delimiter)
             put_back.extendleft(reversed(taken[1:]))
             taken.clear()
 
 
-def _split_loosely(line: str, delimiter: str) -> list[str]:
-    """The fields of a line whose quotes break the rules. Only a pair around a whole field is not text."""
-    pieces, fields = deque(line.split(delimiter)), []
-    closers = sum(piece.rstrip().endswith('"') for piece in pieces)
-    while pieces:
-        field = [pieces.popleft()]
-        quoted = (
-            field[0].startswith('"') and closers and (field[0].count('"') % 2 or field[0].rstrip()[-1] == '"')
+def _are_rows(lines: list[str], width: int, delimiter: str) -> bool:
+    """Whether the lines of one quoted cell are really rows, between an open quote and the likes of 5"."""
+    if width < 2 or lines[0].count(delimiter) != width - 1 or lines[-1].count(delimiter) != width - 1:
+        return False
+    shapes = [
+        [bool(_NUMBER.fullmatch(cell)) for cell in line.rstrip("\r\n").split(delimiter)]
+        for line in lines
+        if line.strip()
+    ]
+    if 4 * shapes.count(shapes[0]) <= 3 * len(shapes):
+        return False
+    # Reviews hold few tabs but many commas, and a numbered list has the shape of two columns.
+    return delimiter == "\t" or (any(shapes[0]) and (width > 2 or bool(re.search(r'\d"', lines[-1]))))
+
+
+def _misquoted(line: str, delimiter: str) -> list[str]:
+    """The fields of a line whose writer did not double the quotes within a field, or quoted nothing."""
+    inside = f"[^{re.escape(delimiter)}]"
+    try:
+        return next(
+            csv.reader([re.sub(f'(?<={inside})"(?={inside})', '""', line)], delimiter=delimiter, strict=True)
         )
-        while quoted and pieces and not field[-1].rstrip().endswith('"'):
-            field.append(pieces.popleft())
-        closers -= field[-1].rstrip().endswith('"')
-        text = delimiter.join(field)
-        fields.append(text.rstrip()[1:-1].replace('""', '"') if quoted else text)
-    return fields
+    except csv.Error:
+        return next(csv.reader([line], delimiter=delimiter, quoting=csv.QUOTE_NONE))

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import median_low
 
 from topicmood.preprocessing.reading.names import LONGEST_NAME, fit, is_bare_text_name, is_known, spelled
+from topicmood.preprocessing.reading.part_names import are_pros_and_cons
 from topicmood.preprocessing.reading.sheet import counted
 
 HEAD_ROWS = 200
@@ -51,12 +52,13 @@ def find_header(head: Sequence[Sequence[str]], wanted: Collection[str]) -> Heade
         # A title is narrower than its table; a wider row above this one is data, or the real header.
         if sum(count >= max(filled[position], 3) for count in filled[:position]) > 1:
             return 0
-        named = sum(is_wanted(cell) for cell in row)
+        named = sum(is_wanted(cell) for cell in row) + are_pros_and_cons(row)
         return 2 * named + (sum(map(is_known, row)) if named or _could_be_names(row) else 0)
 
     best = max(range(min(len(head), _MOST_TITLE_ROWS)), key=evidence)
     names = list(head[best])
-    if evidence(best) and any(is_wanted(name) or fit(name, "text") > 0 for name in names):
+    known = are_pros_and_cons(names) or any(is_wanted(name) or fit(name, "text") > 0 for name in names)
+    if evidence(best) and known:
         return Header(names, best, best + 1, known=True)
 
     usual = median_low([count for count in filled if count] or [0])

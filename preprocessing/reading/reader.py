@@ -2,41 +2,44 @@
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from topicmood.preprocessing.reading.cleaning import blank_noise
 from topicmood.preprocessing.reading.columns import choose_columns
-from topicmood.preprocessing.reading.dates import TIME, is_plausible, parse_dates
+from topicmood.preprocessing.reading.dates import TIME, is_plausible, parse_dates, unswapped
+from topicmood.preprocessing.reading.names import spelled
+from topicmood.preprocessing.reading.overlaps import SHARED, shared_rows
+from topicmood.preprocessing.reading.parts import MAX_REVIEW_CHARACTERS, join_parts, whole_cells
 from topicmood.preprocessing.reading.reviews import Reviews, select_rows
-from topicmood.preprocessing.reading.sheet import BATCH_ROWS, TEXT, Sheet, as_series, counted, text_array
+from topicmood.preprocessing.reading.sheet import SPACE, TEXT, Sheet, counted, is_missing
 from topicmood.preprocessing.reading.sources import Source, read_sheets
-from topicmood.preprocessing.reading.stars import parse_stars
+from topicmood.preprocessing.reading.stars import became_dates, parse_stars
+from topicmood.preprocessing.reading.text_columns import choose_texts
 from topicmood.support.errors import InputError
 
-MAX_REVIEW_CHARACTERS = 50_000
-# What databases and spreadsheets write in a cell that has no value.
-_MISSING = r"nan|NaN|NaT|null|NULL|\\N|<NA>|NA|N/A|n/a|#N/A|#NAME\?|#VALUE!|#REF!"
-_SPACE = r"[\s\p{Z}]"
+#: One column, several with commas between, or a list of them.
+TextColumns = str | Sequence[str] | None
 
 
 def read_reviews(
     source: Source,
     *,
-    text: str | None = None,
+    text: TextColumns = None,
     time: str | None = None,
     rating: str | None = None,
     encoding: str | None = None,
     date_format: str | None = None,
 ) -> Reviews:
-    """Reads reviews from files or a frame. What becomes of a row does not depend on the other rows' texts.
+    """Reads reviews from files or a frame. A review that two files or worksheets share is read once.
 
     Args:
         source: A path, several paths, or a pandas or polars frame. Rows are numbered on through the files.
-        text: The column of reviews. Like `time` and `rating`, it is recognised if not given.
+        text: The column of reviews, or several that make one review. Like `time` and `rating`, it
+            is recognised if not given.
         time: The column of dates, or "none" to read no dates.
         rating: The column of stars, or "none" to read no stars.
         encoding: The files' encoding. If it is given, rows with damaged bytes are set aside.
@@ -46,95 +49,134 @@ def read_reviews(
         InputError: A file cannot be read, or it is unclear which column or which date is meant.
     """
     optional = {"time": time, "rating": rating}
-    asked = {"text": text} | {role: name for role, name in optional.items() if str(name) != "none"}
-    return _read(source, asked, encoding, date_format)
+    asked = {role: name for role, name in optional.items() if str(name) != "none"}
+    return _read(source, text, asked, encoding, date_format)
 
 
 def read_labelled(
-    source: Source, *, text: str | None = None, label: str | None = None, encoding: str | None = None
+    source: Source, *, text: TextColumns = None, label: str | None = None, encoding: str | None = None
 ) -> tuple[Reviews, pd.Series]:
     """Reads reviews and their labels, on the same index. Unlabelled rows are set aside.
 
     Labels that differ only in case are one label: its usual spelling, or lower case where none is usual.
     """
-    reviews = _read(source, {"text": text, "label": label}, encoding, None)
+    reviews = _read(source, text, {"label": label}, encoding, None)
     return replace(reviews, table=reviews.table.drop(columns="label")), _one_spelling(reviews.table["label"])
 
 
 def _read(
-    source: Source, asked: dict[str, str | None], encoding: str | None, date_format: str | None
+    source: Source,
+    text: TextColumns,
+    asked: dict[str, str | None],
+    encoding: str | None,
+    date_format: str | None,
 ) -> Reviews:
-    wanted = [str(name) for name in asked.values() if name is not None]
-    parts = [_sheet_reviews(sheet, asked, date_format) for sheet in read_sheets(source, wanted, encoding)]
+    texts = [] if text is None else list(map(str, text if isinstance(text, list | tuple) else [text]))
+    wanted = [*texts, *(piece.strip() for name in texts for piece in name.split(","))]
+    wanted += [str(name) for name in asked.values() if name is not None]
+    sheets = read_sheets(source, wanted, encoding)
+    reviews = _together([_sheet_reviews(sheet, texts, asked, date_format) for sheet in sheets])
     pa.default_memory_pool().release_unused()  # Arrow would keep its scratch space for the whole run.
-    starts = np.cumsum([0, *(len(part.rows) for part in parts)])
-
-    def joined(field: str) -> pd.DataFrame:
-        pieces = [getattr(part, field) for part in parts]
-        shifted = [piece.set_axis(piece.index + start) for piece, start in zip(pieces, starts, strict=False)]
-        return pd.concat(shifted).rename_axis("row")
-
-    skipped = joined("skipped").rename("reason")
-    notes = list(dict.fromkeys(note for part in parts for note in part.notes))
-    if len(skipped):
-        reasons = skipped.str.replace(":.*", "", regex=True).value_counts()
-        listed = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.items())
-        notes.append(f"Set aside {len(skipped):,} of {counted(starts[-1], 'row')}: {listed}.")
-    taken = {role: name for part in reversed(parts) for role, name in part.taken.items()}
-    return Reviews(joined("table"), joined("columns").fillna(""), skipped, taken, tuple(notes))
+    if reviews.skipped.empty:
+        return reviews
+    reasons = reviews.skipped.str.replace(":.*", "", regex=True).value_counts()
+    listed = ", ".join(f"{reason} ({count:,})" for reason, count in reasons.items())
+    return reviews.noting(
+        f"Set aside {len(reviews.skipped):,} of {counted(len(reviews.rows), 'row')}: {listed}."
+    )
 
 
-def _sheet_reviews(sheet: Sheet, asked: dict[str, str | None], date_format: str | None) -> Reviews:
-    taken = choose_columns(sheet, asked)
-    text = sheet.cells[taken["text"]]
-    too_long = text.str.len() > MAX_REVIEW_CHARACTERS
-    table = pd.DataFrame({"text": text, "clean": _cleaned(text)})
+def _together(sheets: list[Reviews]) -> Reviews:
+    """The reviews of several sheets, with their rows numbered on."""
+    starts = np.cumsum([0, *(len(sheet.rows) for sheet in sheets[:-1])])
+    sheets = [_renumbered(sheet, start) for sheet, start in zip(sheets, starts, strict=True)]
+    cells = None
+    if any(sheet.cells is not None for sheet in sheets):
+        cells = pd.concat(map(whole_cells, sheets), ignore_index=True)
+    reviews = Reviews(
+        pd.concat([sheet.table for sheet in sheets]),
+        _stacked([sheet.columns for sheet in sheets]),
+        pd.concat([sheet.skipped for sheet in sheets]).rename("reason"),
+        {role: name for sheet in reversed(sheets) for role, name in sheet.taken.items()},
+        tuple(dict.fromkeys(note for sheet in sheets for note in sheet.notes)),
+        cells,
+    )
+    return reviews.without(shared_rows(sheets), SHARED)
 
-    reasons = pd.Series("", index=text.index, dtype=TEXT)  # Of several reasons, the last one stands.
-    if "label" in taken:
-        labels = _labels(sheet.cells[taken["label"]])
-        reasons = reasons.mask(labels == "", "no label")
-    reasons = reasons.mask(table["clean"].str.fullmatch(f"{_SPACE}*"), "only platform filler or markup")
-    reasons = reasons.mask(_is_missing(text), "no text")
-    reasons = reasons.mask(too_long, f"longer than the limit of {MAX_REVIEW_CHARACTERS:,} characters")
-    if sheet.faults:
-        reasons = pd.Series(sheet.faults, dtype=TEXT).reindex(text.index).fillna(reasons)
 
+def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
+    """One sheet's Shop is another's shop."""
+    usual = {spelled(name): name for frame in reversed(frames) for name in frame}
+    renamed = [frame.rename(columns=lambda name: usual[spelled(name)]) for frame in frames]
+    return pd.concat(
+        new if new.columns.is_unique else old for new, old in zip(renamed, frames, strict=True)
+    ).fillna("")
+
+
+def _renumbered(reviews: Reviews, start: int) -> Reviews:
+    pieces = {name: getattr(reviews, name) for name in ("table", "columns", "skipped")}
+    shifted = {name: piece.set_axis((piece.index + start).rename("row")) for name, piece in pieces.items()}
+    cells = None if reviews.cells is None else reviews.cells.assign(row=reviews.cells["row"] + start)
+    return replace(reviews, **shifted, cells=cells)
+
+
+def _sheet_reviews(
+    sheet: Sheet, texts: list[str], asked: dict[str, str | None], date_format: str | None
+) -> Reviews:
+    if sheet.further:
+        asked = {
+            role: name for role, name in asked.items() if name is None or role == "label" or sheet.find(name)
+        }
+    try:
+        texts = choose_texts(sheet, texts, [sheet.named(role, name) for role, name in asked.items() if name])
+        taken = choose_columns(sheet, asked, texts)
+    except InputError as error:
+        if not sheet.further:
+            raise
+        sheet.faults = dict.fromkeys(sheet.cells.index, f"worksheet not read: {error}") | sheet.faults
+        texts, taken = list(sheet.cells)[:1], {}
+    table, cells = join_parts(sheet.cells, texts)
+    if "label" in asked:
+        table["label"] = _labels(sheet.cells[taken["label"]]) if "label" in taken else ""
+    reasons = _reasons(table, sheet.faults)
     usable = (reasons == "").to_numpy()
-    table, cells = select_rows(table, usable), select_rows(sheet.cells.drop(columns=taken["text"]), usable)
+    table = select_rows(table, usable)
     table["time"] = pd.Series(pd.NaT, index=table.index, dtype=TIME)
     table["rating"] = np.nan
-    for role, read in (("time", _times), ("rating", _stars)):
+    for role in ("time", "rating"):
         if role in taken:
-            values, complaint = read(sheet.cells[taken[role]][usable], date_format)
+            written = sheet.cells[taken[role]][usable]
+            values, complaint = _times(written, date_format, sheet) if role == "time" else _stars(written)
             if complaint and asked[role] is not None and values.isna().all():
                 raise InputError(f"{complaint}; correct the column, or give --{role} none.")
             if complaint:
                 sheet.notes.append(f"{complaint}; those reviews count without a {role}.")
             table[role] = values
-    if "label" in taken:
-        table["label"] = labels[usable]
-    others = {name: cells[name].str.strip() for name in cells if name not in taken.values()}
+    rest = select_rows(sheet.cells.drop(columns=[*texts, *taken.values()]), usable)
+    others = pd.DataFrame({name: column.str.strip() for name, column in rest.items()}, index=table.index)
+    if sheet.worksheet and "worksheet" not in others:
+        others["worksheet"] = pd.Series(sheet.worksheet, index=table.index, dtype=TEXT)
+    if sheet.further and not usable.any():
+        return Reviews(table, others, reasons, {})
+    taken = {"text": " + ".join(texts)} | taken
     chosen = ", ".join(f"{role} = {name}" for role, name in taken.items())
-    notes = (f"Columns taken: {chosen}.", *sheet.notes)
-    return Reviews(table, pd.DataFrame(others, index=table.index), reasons[~usable], taken, notes)
+    return Reviews(table, others, reasons[~usable], taken, (f"Columns taken: {chosen}.", *sheet.notes), cells)
 
 
-def _cleaned(texts: pd.Series) -> pd.Series:
-    batches = (texts.iloc[start : start + BATCH_ROWS].tolist() for start in range(0, len(texts), BATCH_ROWS))
-    chunks = [
-        text_array([blank_noise(text) if len(text) <= MAX_REVIEW_CHARACTERS else "" for text in batch])
-        for batch in batches
-    ]
-    return as_series(pa.chunked_array(chunks, pa.large_string()))
-
-
-def _is_missing(values: pd.Series) -> pd.Series:
-    return values.str.fullmatch(rf"{_SPACE}*(?:{_MISSING})?{_SPACE}*")
+def _reasons(table: pd.DataFrame, faults: dict[int, str]) -> pd.Series:
+    """Why each row is set aside, or "". Of several reasons, the last one stands."""
+    reasons = pd.Series("", index=table.index, dtype=TEXT)
+    if "label" in table:
+        reasons = reasons.mask(table["label"] == "", "no label")
+    reasons = reasons.mask(table["clean"].str.fullmatch(f"{SPACE}*"), "only platform filler or markup")
+    reasons = reasons.mask(is_missing(table["text"]), "no text")
+    too_long = table["text"].str.len() > MAX_REVIEW_CHARACTERS
+    reasons = reasons.mask(too_long, f"longer than the limit of {MAX_REVIEW_CHARACTERS:,} characters")
+    return pd.Series(faults, dtype=TEXT).reindex(table.index).fillna(reasons) if faults else reasons
 
 
 def _labels(values: pd.Series) -> pd.Series:
-    codes, spellings = pd.factorize(values.mask(_is_missing(values), ""))
+    codes, spellings = pd.factorize(values.mask(is_missing(values), ""))
     labels = pd.array([_label(spelling) for spelling in spellings], dtype=TEXT)
     return pd.Series(labels.take(codes), index=values.index)
 
@@ -157,10 +199,16 @@ def _examples(values: pd.Series, noun: str) -> str:
     return f"{counted(len(values), noun)} in column {values.name}, such as {values.iloc[0][:40]!r},"
 
 
-def _times(values: pd.Series, date_format: str | None) -> tuple[pd.Series, str | None]:
+def _times(values: pd.Series, date_format: str | None, sheet: Sheet) -> tuple[pd.Series, str | None]:
     times = parse_dates(values, date_format)
+    if len(mended := unswapped(values, times, in_workbook=sheet.worksheet is not None)):
+        times = mended.reindex(times.index).fillna(times)
+        sheet.notes.append(
+            f"{_examples(values[mended.index], 'date')} had day and month swapped by a spreadsheet, which "
+            f"converted only those that it could; that one is read as {mended.iloc[0].date()}."
+        )
     plausible = is_plausible(times)
-    unreadable, implausible = values[times.isna() & ~_is_missing(values)], values[times.notna() & ~plausible]
+    unreadable, implausible = values[times.isna() & ~is_missing(values)], values[times.notna() & ~plausible]
     complaints = []
     if len(unreadable):
         complaints.append(
@@ -171,11 +219,12 @@ def _times(values: pd.Series, date_format: str | None) -> tuple[pd.Series, str |
     return times.where(plausible), "; ".join(complaints) or None
 
 
-def _stars(values: pd.Series, _: str | None) -> tuple[pd.Series, str | None]:
+def _stars(values: pd.Series) -> tuple[pd.Series, str | None]:
     stars = parse_stars(values)
     if stars is None:
         stars = pd.Series(np.nan, index=values.index)
-    unreadable = values[stars.isna() & ~_is_missing(values)]
+    unreadable = values[stars.isna() & ~is_missing(values)]
     if unreadable.empty:
         return stars, None
-    return stars, f"{_examples(unreadable, 'value')} cannot be read as stars (1 to 5, or 10 to 50)"
+    cause = "a spreadsheet turns 1/5 into a date" if became_dates(unreadable) else "1 to 5, or 10 to 50"
+    return stars, f"{_examples(unreadable, 'value')} cannot be read as stars ({cause})"

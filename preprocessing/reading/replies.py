@@ -45,12 +45,16 @@ _GREETS = (
 )
 _OPENS_A_REPLY = re.compile(rf"\s*[^。.!！\n]{{0,20}}?(?:{_GREETS})")
 _SELLERS_VOICE = re.compile(
-    rf"{_GREETS}|光[临臨]|[本小]店|祝|放心|ลูกค้า|ทางร้าน|ทางเรา|(?i:\b(?:you|your|please|regards|sincerely)\b)"
+    rf"{_GREETS}|光[临臨]|[本小]店|祝|放心|女士|先生|[请請][联聯]"
+    r"|ลูกค้า|ทางร้าน|ทางเรา|(?i:\b(?:you|your|please|regards|sincerely)\b)"
 )
 _WE = re.compile(r"我[们們店]|(?i:\b(?:we|our)\b)")
 _REVIEWERS_VOICE = re.compile(
     r"我(?![们們店司方])|再也不|不会再|差[评評]|[无無][语語]|什[么麼][态態]度"
     r"|(?i:\b(?:never again|avoid)\b)|\bI\b|ไม่ซื้อ"
+)
+_ASKED = re.compile(
+    r"[问問找]|[联聯][系繫]|申[请請]|反映|投[诉訴]|要求|ถาม|(?i:\b(?:asked|told|contacted|wrote)\b)"
 )
 _FOLLOW_UP = re.compile(
     r"补充点评|[\[【]?追(?:[评評]|加[评評][论論价價])[\]】:：]|用户\s?(?:当天|\d+\s?(?:天|个月)后)追评|\b(?i:update|edit):"
@@ -89,7 +93,10 @@ def _announces_a_reply(marker: re.Match[str]) -> bool:
         return _is_set_off(marker) and speaks_as_seller(rest)
     if rest.startswith(tuple('"“”「')):
         return False
-    return bool(_OPENS_A_REPLY.match(rest) or (_is_set_off(marker) and _SELLERS_VOICE.search(rest)))
+    if _OPENS_A_REPLY.match(rest) or not _is_set_off(marker):
+        return bool(_OPENS_A_REPLY.match(rest))
+    retold = _ASKED.search(marker.string, max(0, marker.start() - 40), marker.start())
+    return bool(_SELLERS_VOICE.search(rest)) or not (retold or _REVIEWERS_VOICE.search(rest) or blames(rest))
 
 
 def _is_set_off(marker: re.Match[str]) -> bool:

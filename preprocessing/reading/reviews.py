@@ -25,8 +25,12 @@ class Reviews:
         columns: The input's other columns for those rows, as text; "" where empty. They reach an output
             only when asked for by name.
         skipped: Why each of the other rows was set aside.
-        taken: The input column behind each of "text", "time", "rating" and "label" that was found.
+        taken: The input column behind each of "text", "time", "rating" and "label" that was found. Several
+            columns of text have " + " between them.
         notes: What the user should hear about the reading, a line each, starting with the columns taken.
+        cells: Where a review spans columns, its `text` is its filled cells with a line break between them.
+            This has a line for each such cell, in order: its `row` and `column`, its `start` and `end` in
+            the text, and its `side`, which is 1 for pros, -1 for cons and otherwise 0. None for plain texts.
     """
 
     table: pd.DataFrame
@@ -34,6 +38,7 @@ class Reviews:
     skipped: pd.Series
     taken: dict[str, str]
     notes: tuple[str, ...] = ()
+    cells: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.table)
@@ -52,6 +57,20 @@ class Reviews:
                 return self.table[role]
         known = [*self.columns, *(column for role, column in self.taken.items() if role in self.table)]
         raise InputError(f"There is no column {name!r}; the columns are {', '.join(known)}.")
+
+    @property
+    def spans_columns(self) -> bool:
+        return self.cells is not None and (" + " in self.taken["text"] or self.cells["column"].nunique() > 1)
+
+    def cells_at(self, rows: pd.Series, positions: pd.Series) -> pd.DataFrame:
+        """For each position in a row's text, the line of `cells` that holds it."""
+        assert self.cells is not None
+        places = (self.cells["row"].to_numpy(np.int64) << 32) + self.cells["start"].to_numpy()
+        wanted = (rows.to_numpy(np.int64) << 32) + positions.to_numpy()
+        return self.cells.iloc[places.searchsorted(wanted, side="right") - 1].set_axis(rows.index)
+
+    def noting(self, note: str) -> "Reviews":
+        return replace(self, notes=(*self.notes, note))
 
     def without(self, rows: pd.Index, reason: str) -> "Reviews":
         """These reviews with `rows` moved from `table` to `skipped`."""

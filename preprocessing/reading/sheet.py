@@ -4,14 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import islice
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+
+from topicmood.preprocessing.reading.names import spelled
+from topicmood.support.errors import InputError
 
 # Arrow's strings take half the memory of Python's, and their methods run compiled.
 TEXT = pd.StringDtype("pyarrow", na_value=float("nan"))
 BATCH_ROWS = 20_000
+SAMPLE_ROWS = 500
+#: Any space, in the patterns that Arrow runs.
+SPACE = r"[\s\p{Z}]"
+# What databases and spreadsheets write in a cell that has no value.
+_MISSING = r"nan|NaN|NaT|null|NULL|\\N|<NA>|NA|N/A|n/a|#N/A|#NAME\?|#VALUE!|#REF!"
 
 
 @dataclass
@@ -23,12 +33,38 @@ class Sheet:
         cells: A row for each data row, numbered from 0; all text, "" where empty.
         faults: Why a row cannot be used, by its number.
         notes: What the user should hear about it.
+        worksheet: Its title, if it is a worksheet.
+        further: Whether it comes beside a workbook's main worksheet, and so may lack columns that were named.
     """
 
     name: str
     cells: pd.DataFrame
     faults: dict[int, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
+    worksheet: str | None = None
+    further: bool = False
+
+    @cached_property
+    def sample(self) -> pd.DataFrame:
+        """Some sound rows, evenly spaced."""
+        usable = self.cells.drop(index=list(self.faults)) if self.faults else self.cells
+        return usable.iloc[:: max(1, len(usable) // SAMPLE_ROWS)]
+
+    def find(self, name: str) -> str | None:
+        """The column that a user means by `name`, whatever its case and spaces."""
+        alike = [column for column in self.cells if spelled(column) == spelled(str(name))]
+        return name if name in self.cells else alike[0] if len(alike) == 1 else None
+
+    def named(self, role: str, name: str) -> str:
+        if (column := self.find(name)) is None:
+            raise InputError(
+                f"No column {name!r} in {self.name}; give --{role} one of: {listed(self.cells)}."
+            )
+        return column
+
+    def unclear(self, role: str, candidates: list[str]) -> InputError:
+        choices = listed(candidates) + ", or several with commas between" * (role == "text")
+        return InputError(f"The {role} column of {self.name} is unclear; give --{role} one of: {choices}.")
 
 
 def cells_from_rows(header: Sequence[str], rows: Iterable[Sequence[str]]) -> pd.DataFrame:
@@ -66,11 +102,27 @@ def cell_text(value: object) -> str:
     """A typed cell as a CSV file would hold it."""
     if isinstance(value, str):
         return value
+    if isinstance(value, list | np.ndarray) and all(isinstance(each, str) for each in value):
+        return "\n".join(value)
     if value is None or (pd.api.types.is_scalar(value) and pd.isna(value)):
         return ""
     if isinstance(value, float) and value.is_integer():
         return str(int(value))
     return value.decode(errors="topicmood-damage") if isinstance(value, bytes) else str(value)
+
+
+def is_missing(values: pd.Series) -> pd.Series:
+    return values.str.fullmatch(rf"{SPACE}*(?:{_MISSING})?{SPACE}*")
+
+
+def size(text: str) -> int:
+    """A length that evens out the scripts: UTF-8 bytes, but one for each of a Thai word's many letters."""
+    return len(text.encode()) - 2 * len(re.findall("[ก-๛]", text))
+
+
+def listed(names: Iterable[str]) -> str:
+    shown = [name[:40] for name in names]
+    return ", ".join(shown[:40]) + (", ..." if len(shown) > 40 else "")
 
 
 def counted(number: int, noun: str) -> str:

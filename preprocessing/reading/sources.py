@@ -1,6 +1,5 @@
 """Files and frames to sheets of text cells. A file's content decides its format, before its name does."""
 
-import io
 import re
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
@@ -10,19 +9,17 @@ from typing import Any, Protocol, TypeAlias
 
 import pandas as pd
 import pyarrow as pa
-import python_calamine
 
 from topicmood.preprocessing.reading.decoding import DAMAGE, file_bytes, open_text
 from topicmood.preprocessing.reading.delimited import read_delimited
-from topicmood.preprocessing.reading.header import HEAD_ROWS, find_header
 from topicmood.preprocessing.reading.json_records import read_json
 from topicmood.preprocessing.reading.sheet import (
     Sheet,
     cell_text,
     cells_from_columns,
-    cells_from_rows,
     text_array,
 )
+from topicmood.preprocessing.reading.workbooks import read_workbook
 from topicmood.support.errors import InputError
 
 
@@ -70,7 +67,7 @@ def _sheets(source: Source, wanted: Collection[str], encoding: str | None) -> It
 def _file_sheets(path: Path, wanted: Collection[str], encoding: str | None) -> list[Sheet]:
     data, name, suffix = file_bytes(path), str(path), path.suffix.lower()
     if data.startswith(_WORKBOOK):
-        return _workbook_sheets(data, name, wanted)
+        return read_workbook(data, name, wanted)
     if data.startswith(b"PAR1"):
         try:
             return [_frame_sheet(pd.read_parquet(pa.BufferReader(data)), name)]
@@ -79,7 +76,12 @@ def _file_sheets(path: Path, wanted: Collection[str], encoding: str | None) -> l
     if data.startswith(_OTHER_BINARY):
         raise InputError(f"{name} is not {_FORMATS}; unpack it, or save it as one of those.")
 
-    stream, opening = open_text(data, name, encoding), []
+    with open_text(data, name, encoding) as stream:
+        return [_text_sheet(stream, name, suffix, wanted)]
+
+
+def _text_sheet(stream: Iterator[str], name: str, suffix: str, wanted: Collection[str]) -> Sheet:
+    opening = []
     for line in stream:
         opening.append(line)
         if line.strip():
@@ -90,8 +92,8 @@ def _file_sheets(path: Path, wanted: Collection[str], encoding: str | None) -> l
     if re.match(r"<(\?xml|!doctype|html|table)", start, re.IGNORECASE):
         raise InputError(f"{name} is a web page or XML; save it as {_FORMATS}.")
     if suffix in (".json", ".jsonl", ".ndjson") or re.match(r'\[?\s*\{\s*"|[\[{]\s*$', start):
-        return [read_json(lines, name)]
-    return [read_delimited(lines, name, wanted, surely_table=suffix in (".csv", ".tsv"))]
+        return read_json(lines, name, wanted)
+    return read_delimited(lines, name, wanted, surely_table=suffix in (".csv", ".tsv"))
 
 
 def _frame_sheet(frame: pd.DataFrame, name: str) -> Sheet:
@@ -108,41 +110,6 @@ def _column_text(column: pd.Series) -> pa.Array | pa.ChunkedArray:
     if isinstance(column.dtype, pd.StringDtype) or column.dtype.kind in "iuM":
         return pa.array(column).cast(pa.large_string()).fill_null("")
     return text_array([cell_text(value) for value in column.tolist()])
-
-
-def _workbook_sheets(data: bytes, name: str, wanted: Collection[str]) -> list[Sheet]:
-    """The largest worksheet with a text column, and those with the same header; hidden ones are left."""
-    try:
-        book = python_calamine.load_workbook(io.BytesIO(data))
-        grids = {
-            sheet.name: _grid(book, sheet.name)
-            for sheet in book.sheets_metadata
-            if sheet.visible == python_calamine.SheetVisibleEnum.Visible
-            and sheet.typ == python_calamine.SheetTypeEnum.WorkSheet
-        }
-    except python_calamine.CalamineError:
-        raise InputError(
-            f"{name} is a damaged or locked workbook, or an archive; save it again as xlsx or CSV."
-        ) from None
-    headers = {title: find_header(grid[:HEAD_ROWS], wanted) for title, grid in grids.items() if grid}
-    if not headers:
-        raise InputError(f"{name} is empty; export the reviews again.")
-    main = max(headers, key=lambda title: (headers[title].known, len(grids[title])))
-    sheets = {}
-    for title, header in headers.items():
-        if title == main or (header.known and header.names == headers[main].names):
-            cells = cells_from_rows(header.names, grids[title][header.data_start :])
-            sheets[title] = Sheet(name, cells, notes=header.notes(name))
-    if len(headers) > 1:
-        sheets[main].notes.append(
-            f"Of the worksheets in {name} ({', '.join(headers)}), read {', '.join(sheets)}."
-        )
-    return list(sheets.values())
-
-
-def _grid(book: python_calamine.CalamineWorkbook, title: str) -> list[list[str]]:
-    rows = book.get_sheet_by_name(title, load_merged_cells=False).to_python()
-    return [[cell_text(cell) for cell in row] for row in rows]
 
 
 def _mark_faults(sheet: Sheet, encoding: str | None) -> None:

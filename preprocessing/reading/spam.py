@@ -1,22 +1,28 @@
 """Pasted reviews: many people write the same short text by chance, but never the same long one."""
 
-from dataclasses import replace
+import re
 
 import pandas as pd
 
+from topicmood.preprocessing.reading.cleaning import blank_replies
+from topicmood.preprocessing.reading.overlaps import SHARED, repeated_rows
 from topicmood.preprocessing.reading.reviews import Reviews
-from topicmood.preprocessing.reading.sheet import BATCH_ROWS, counted
+from topicmood.preprocessing.reading.sheet import BATCH_ROWS, counted, size
 
-# In UTF-8 bytes of letters, which evens out the scripts: 25 Chinese characters, or about 17 English words.
+# The size of 25 Chinese characters, or about 17 English words.
 _LONG = 75
-# Thai takes three bytes a letter and many letters a word.
-_THAI_DISCOUNT = 2
 # A buyer of two items often posts one review under both, and a pair makes neither a topic nor a change.
 _FEWEST_COPIES = 3
+# A template has a serial number or a date. In a text with more numbers, they are what it says.
+_MOST_SERIAL_NUMBERS = 4
+# An advertisement gives a contact, or an order to add one. QQ is also "chewy".
+_WECHAT = "(?:[微薇威v]信|vx|wx)"
 _SOLICITS = (
-    r"加我?(?:微信|薇信|威信|v信|vx|wx|qq)|(?:微信|vx|qq)号?[:： ]*[a-z\d_]{5}"
-    r"|แอดไลน์|\bline ?id\b|whatsapp \+?\d"
+    rf"{_WECHAT}号?(?:[:： ]*(?:[a-z][a-z_-]*\d|\d{{6}})|[:：] ?[a-z_-]{{5}})|加我?{_WECHAT} ?[a-z_-]{{5}}"
+    rf"|(?:^|[^更添增])加我?(?:{_WECHAT}|qq)[，, ]?(?:[即就]?可以?)?(?:免费|领|咨询|私聊|购买|下单)"
+    r"|qq群?号?[:： ]*\d{5}|แอดไลน์\S{0,30}[: ]*[@a-z]|\bline ?id ?[:@]|whatsapp:? \+?\d[\d -]{5}"
 )
+_RETOLD = r"[让讓叫要]我|要求|竟然|居然|\b(?:asked|told) (?:me|us)\b|ร้าน(?:ให้|บอก)"
 
 
 def without_spam(reviews: Reviews) -> Reviews:
@@ -24,6 +30,10 @@ def without_spam(reviews: Reviews) -> Reviews:
 
     Copies may differ in case, digits, spaces and punctuation. Short reviews count however often they recur.
     """
+    if len(repeats := repeated_rows(reviews)):
+        reviews = reviews.without(repeats, SHARED).noting(
+            f"Set aside {counted(len(repeats), 'row')}: {SHARED}."
+        )
     clean = reviews.table["clean"]
     if clean.empty:
         return reviews
@@ -31,20 +41,24 @@ def without_spam(reviews: Reviews) -> Reviews:
     hashes = pd.concat(_letters(batch).map(hash) for batch in batches)  # Far smaller than the letters.
     repeated = _letters(clean[hashes.duplicated(keep=False)])
     repeated = repeated[repeated.duplicated(keep=False)]
-    adverts = repeated.index[clean[repeated.index].str.contains(_SOLICITS, case=False)]
+    written = reviews.table["text"][repeated.index].str.lower()  # With its links.
+    solicits = written.index[written.str.contains(_SOLICITS) & ~written.str.contains(_RETOLD)]
+    adverts = pd.Index(
+        [row for row in solicits if re.search(_SOLICITS, blank_replies(written[row]))], dtype=int
+    )
     pasted = repeated.groupby(repeated).transform("size") >= _FEWEST_COPIES
     copies = repeated[pasted & repeated.duplicated()].drop(adverts, errors="ignore")
-    sizes = copies.map(lambda text: len(text.encode())).astype(int) - _THAI_DISCOUNT * copies.str.count(
-        "[ก-๛]"
-    )
-    copied = copies.index[sizes >= _LONG]
+    copied = copies.index[copies.map(size).astype(int) >= _LONG]
     kept = reviews.without(adverts, "spam: a repeated advertisement").without(
         copied, "spam: a copy of an earlier review"
     )
     if removed := len(reviews) - len(kept):
-        return replace(kept, notes=(*kept.notes, f"Set aside {counted(removed, 'pasted review')} as spam."))
+        return kept.noting(f"Set aside {counted(removed, 'pasted review')} as spam.")
     return kept
 
 
 def _letters(texts: pd.Series) -> pd.Series:
-    return texts.str.lower().str.replace(r"[^\p{L}\p{M}]+", "", regex=True)
+    texts = texts.str.lower()
+    numerous = texts.str.contains(rf"(?:\d+\D+){{{_MOST_SERIAL_NUMBERS}}}\d")
+    letters = texts.str.replace(r"[^\p{L}\p{M}]+", "", regex=True)
+    return letters.mask(numerous, texts[numerous].str.replace(r"[^\p{L}\p{M}\d]+", "", regex=True))

@@ -6,6 +6,8 @@ import unicodedata
 import numpy as np
 import pandas as pd
 
+from topicmood.preprocessing.reading.dates import names_a_month
+
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _RATING = re.compile(rf"(?:\D*[^\d-])?({_NUMBER})\s*(?:(?:/|out of|of)\s*({_NUMBER}))?\D*")
 _CHINESE_DIGITS = str.maketrans("一二两三四五", "122345")
@@ -28,6 +30,11 @@ def parse_stars(values: pd.Series) -> pd.Series | None:
     return numbers.where(numbers.between(0.5, 5)).clip(lower=1)
 
 
+def became_dates(values: pd.Series) -> bool:
+    """Whether ratings that cannot be read look like dates."""
+    return names_a_month(values.iloc[0]) or bool(re.match(r"\d+[-/.]\d+[-/.]\d", values.iloc[0]))
+
+
 def _number(text: str) -> float:
     text = unicodedata.normalize("NFKC", text[:60]).strip().lower()
     if re.fullmatch(r"-?\d+(\.\d*)?(e[+-]?\d\d?)?", text):
@@ -35,7 +42,7 @@ def _number(text: str) -> float:
     if re.fullmatch("[★⭐☆\ufe0f ]+", text):
         return text.count("★") + text.count("⭐")
     match = _RATING.fullmatch(text.translate(_CHINESE_DIGITS) if "星" in text else text)
-    if not match:
+    if not match or names_a_month(text):
         return np.nan
     value, scale = (float(group.replace(",", ".")) for group in match.groups("5"))
     return value * 5 / scale if scale else np.nan

@@ -20,7 +20,8 @@ def read_words(path: str | PathLike[str], encoding: str | None = None) -> list[s
     data = file_bytes(Path(path).expanduser())
     if data.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is a workbook or an archive; save the words as text, one a line.")
-    lines = [line.strip() for line in open_text(data, str(path), encoding)]
+    with open_text(data, str(path), encoding) as stream:
+        lines = [line.strip() for line in stream]
     lines = [line for line in lines if line and not line.startswith(_COMMENT) and DAMAGE not in line]
     if lines and _TITLE.fullmatch(lines[0]):
         del lines[0]

@@ -33,6 +33,12 @@ def test_text_beside_tempting_columns(name):
         ({"time": ["10:30", "11:00"], "date": DAYS}, {"time": "date"}),
         ({"reviewTime": DAYS, "unixReviewTime": [1614902400, 1614988800]}, {"time": "reviewTime"}),
         ({"reviewCreatedVersion": ["3.2.10", "3.2.11"], "at": DAYS}, {"time": "at"}),
+        ({"movie_published": EARLIER, "date": DAYS}, {"time": "date"}),
+        ({"published": EARLIER, "date": DAYS}, {"time": "date"}),
+        ({"商品发布时间": EARLIER, "日期": DAYS}, {"time": "日期"}),
+        ({"publishedAt": DAYS, "scrapedAt": EARLIER}, {"time": "publishedAt"}),
+        ({"product_review_date": DAYS, "member_since": EARLIER}, {"time": "product_review_date"}),
+        ({"launched": EARLIER}, {}),
         ({"when": DAYS, "price": [44000, 45000]}, {"time": "when"}),
         ({"口味评分": [1, 2], "评分": [5, 4], "酒店星级": [3, 3]}, {"rating": "评分"}),
         ({"score": [250, 17], "stars": [5, 4]}, {"rating": "stars"}),
@@ -41,6 +47,36 @@ def test_text_beside_tempting_columns(name):
 )
 def test_time_and_rating(columns, taken):
     assert read_reviews(pd.DataFrame({"text": TEXTS, **columns})).taken == {"text": "text", **taken}
+
+
+REPLIES = [
+    "感谢您的支持，我们的产品质量非常好，有问题请随时联系我们",
+    "亲，抱歉让您久等了，我们的服务一向很周到，欢迎再来",
+]
+
+
+@pytest.mark.parametrize("text", ["review", "text", "买家说"])
+@pytest.mark.parametrize(
+    ("name", "cells"),
+    [
+        *((name, LONG) for name in ("卖家留言", "Host comment", "hotel_message", "ข้อความจากร้านค้า")),
+        *((name, LONG) for name in ("商品详情", "product_text", "description", "产品介绍")),
+        *((name, REPLIES) for name in ("留言内容", "comment_text", "备注")),
+    ],
+)
+def test_a_reply_or_a_description_is_never_the_review(text, name, cells):
+    assert read_reviews(pd.DataFrame({name: cells, text: TEXTS})).taken == {"text": text}
+
+
+@pytest.mark.parametrize("name", ["商家评价", "hotel_comment", "product_review", "owner review"])
+def test_a_review_of_the_seller_is_a_review(name):
+    assert read_reviews(pd.DataFrame({name: TEXTS, "商家回复": REPLIES})).taken == {"text": name}
+
+
+def test_a_description_is_the_review_only_if_it_is_rated_and_alone():
+    assert read_reviews(pd.DataFrame({"description": TEXTS, "stars": [5, 1]})).taken["text"] == "description"
+    with pytest.raises(InputError, match="no column of reviews"):
+        read_reviews(pd.DataFrame({"description": TEXTS, "price": [5, 1]}))
 
 
 def test_verdicts_are_not_the_text():
@@ -59,7 +95,7 @@ def test_a_purchase_date_is_offered_and_not_taken():
 @pytest.mark.parametrize(
     ("columns", "message"),
     [
-        ({"pros": TEXTS, "cons": TEXTS}, "--text one of: pros, cons"),
+        ({"Q1": TEXTS, "Q2": TEXTS[::-1]}, "--text one of: Q1, Q2, or several"),
         ({"商品名称": LONG, "feedback": [1, 0]}, "no column of reviews.*--text"),
         ({"text": TEXTS, "date": DAYS, "time": EARLIER}, "--time one of: date, time, none"),
         ({"text": TEXTS, "stars": [1, 2], "rating": [4, 5]}, "--rating one of: stars, rating, none"),

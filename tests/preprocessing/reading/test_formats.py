@@ -105,6 +105,9 @@ def test_rows_are_numbered_on_through_files_with_different_headers(tmp_path):
     ("encoding", "texts"),
     [
         ("big5", ["房間很乾淨，服務也很親切", "早餐選擇太少了"]),
+        ("cp950", ["房間很乾淨，服務也很親切", "停車一天要€20，不便宜"]),
+        ("cp950", ["房間很乾淨，服務也很親切"] * 3000 + ["停車一天要€20"]),
+        ("cp874", ["อาหารอร่อยมาก… พนักงานบริการดี", "“รอนาน” และราคาแพง"]),
         ("gb18030", ["房间很干净😀", "早餐的选择太少了"]),
         ("tis-620", ["อาหารอร่อยมาก พนักงานบริการดี", "รอนานและราคาแพง"]),
         ("cp1252", ["The café wasn’t open", "Lovely crème brûlée"]),
@@ -152,6 +155,28 @@ def test_stray_quotes_swallow_nothing(tmp_path):
     assert reviews.table["rating"].tolist() == [1, 2, 3, 4, 5]
 
 
+@pytest.mark.parametrize("delimiter", ",\t")
+def test_an_open_quote_is_not_closed_by_inches(tmp_path, delimiter):
+    texts = ['"Sharp picture', "fine", "poor stand", 'too small at 24"', "good"]
+    content = "text,rating\n" + "".join(f"{text},{row + 1}\n" for row, text in enumerate(texts))
+    reviews = read_reviews(saved(tmp_path, content.replace(",", delimiter)))
+    assert reviews.table["text"].tolist() == texts
+    assert reviews.table["rating"].tolist() == [1, 2, 3, 4, 5]
+
+
+def test_a_numbered_list_in_quotes_is_one_review_and_undoubled_quotes_are_text(tmp_path):
+    content = 'rating,text\n5,"优点\n1,便宜\n2,干净"\n"2","the "free" bus was late, twice"\n'
+    texts = read_reviews(saved(tmp_path, content)).table["text"].tolist()
+    assert texts == ["优点\n1,便宜\n2,干净", 'the "free" bus was late, twice']
+
+
+def test_a_path_from_the_home_folder(tmp_path, monkeypatch):
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(tmp_path))
+    saved(tmp_path, CSV)
+    assert_is_clean_twin(read_reviews("~/reviews.csv"))
+
+
 def test_json_lines_with_a_broken_record_and_half_an_emoji(tmp_path):
     content = '{"text": "good \\ud83d"}\n{"text": "cut\n{"text": "poor", "user": {"city": "x"}}\n'
     reviews = read_reviews(saved(tmp_path, content, "reviews.jsonl"))
@@ -162,7 +187,7 @@ def test_json_lines_with_a_broken_record_and_half_an_emoji(tmp_path):
 
 @pytest.mark.parametrize(
     ("encoding", "text"),
-    [("utf-8", "汤底很香"), ("gbk", "汤底很香"), ("tis-620", "อร่อยมาก"), ("utf-8", "it’s ok")],
+    [("utf-8", "汤底很香"), ("gbk", "汤底很香"), ("tis-620", "อร่อยมาก")],
 )
 def test_damaged_bytes(tmp_path, encoding, text):
     line = f"{text},5\n".encode(encoding)

@@ -31,7 +31,27 @@ def test_long_copies_go_and_short_repeats_stay():
     assert "4 pasted reviews" in reviews.notes[-1]
 
 
-@pytest.mark.parametrize("texts", [[], [""], [LONG]])
+@pytest.mark.parametrize(
+    "text", ["加我微信领优惠券", "批发找QQ：12345678", "สนใจแอดไลน์ @shop1", "Cheap! WhatsApp +1 555 0100"]
+)
+def test_repeated_advertisements(text):
+    assert not len(without_spam(read_reviews(pd.DataFrame({"text": [text] * 2}))))
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [
+        [],
+        [""],
+        [LONG],
+        ["珍珠更加QQ的，好喝"] * 2,
+        ["非要我加微信shop88才给退，讨厌"] * 2,
+        ["好评加微信才返现，讨厌"] * 2,
+        ["ร้านให้แอดไลน์ แต่ไม่ตอบ"] * 2,
+        ["漏水。商家回复：亲，请加微信shop88处理"] * 2,
+        [" ".join(f"t{row * column}" for column in range(90)) for row in range(9)],
+    ],
+)
 def test_nothing_to_remove(texts):
     reviews = read_reviews(pd.DataFrame({"text": texts}))
     assert without_spam(reviews) is reviews

@@ -38,6 +38,9 @@ SPELLINGS = {
     "29/2/2563": "2020-02-29 00:00:00",
     "๕ มีนาคม พ.ศ. ๒๕๖๒": "2019-03-05 00:00:00",
     "5 มี.ค. 62": "2019-03-05 00:00:00",
+    "民國112年4月25日": "2023-04-25 00:00:00",
+    "5 Mar 2021 11 pm": "2021-03-05 23:00:00",
+    **dict.fromkeys(["7 Jun 11 AM", "7 Jun 10pm", "7 มี.ค. 10 น.", "7.6. 11 pm"]),
     "2021-03-31T23:30:00.250-05:00": "2021-03-31 23:30:00",
     "2021-04-01T00:30:00Z": "2021-04-01 00:30:00",
     **dict.fromkeys(
@@ -88,6 +91,35 @@ def test_date_format_settles_the_order_of_every_such_date():
 def test_bad_date_format(date_format):
     with pytest.raises(InputError, match="--date-format"):
         times(["03/04"], date_format=date_format)
+
+
+@pytest.mark.parametrize("date_format", [None, "%d/%m/%y"])
+def test_short_buddhist_years(date_format):
+    expected = ["2022-06-30 00:00:00", "2025-02-14 00:00:00"]
+    assert times(["30/06/65", "14/2/68"], date_format=date_format) == expected
+    assert times(["30/06/22", "01/01/70"], date_format=date_format) == [expected[0], None]
+
+
+@pytest.mark.parametrize(("spelling", "swap"), [("%d/%m/%Y", True), ("%m/%d/%Y", True), ("%d/%m/%Y", False)])
+def test_a_workbook_whose_dates_excel_converted_in_part(tmp_path, spelling, swap):
+    days = pd.date_range("2022-05-01", "2022-06-30", freq="4D").to_pydatetime()
+    converted = [day.replace(day=day.month, month=day.day) if swap and day.day <= 12 else day for day in days]
+    cells = [
+        cell if day.day <= 12 else day.strftime(spelling) for day, cell in zip(days, converted, strict=True)
+    ]
+    pd.DataFrame({"text": "fine", "date": cells}).to_excel(tmp_path / "book.xlsx", index=False)
+    reviews = read_reviews(tmp_path / "book.xlsx")
+    assert reviews.table["time"].tolist() == list(days)
+    assert any("swapped" in note for note in reviews.notes) == swap
+
+
+@pytest.mark.parametrize(
+    "values", [["4-May", "May-02"], ["4月5日", "2月5日"], ["4-พ.ค.", "2-พ.ค."], ["2021-04-05"]]
+)
+def test_ratings_that_became_dates(values):
+    reviews = read("rating", values)
+    assert reviews.table["rating"].isna().all()
+    assert "into a date" in reviews.notes[1]
 
 
 def test_placeholder_dates_leave_the_review_in_and_are_reported():
