@@ -46,7 +46,8 @@ class Findings:
         """Every topic that holds an opinion."""
         topics = self.shares.topics
         reliable = self.model.reliable.array[topics["topic"]]
-        return self._named(topics.assign(reliable=reliable, terms=self._top_terms.array[topics["topic"]]))[
+        terms = self.top_terms.map(" ".join).array[topics["topic"]]
+        return self._named(topics.assign(reliable=reliable, terms=terms))[
             ["topic", "name", *_SHARE_COLUMNS, "reliable", "reviews", "positive", "negative", "terms"]
         ]
 
@@ -140,12 +141,13 @@ class Findings:
         return counts[counts > 0]
 
     @cached_property
+    def top_terms(self) -> pd.Series:
+        """By topic, a list of its commonest terms."""
+        return self.model.posterior.top_terms(_TOP_TERMS)
+
+    @cached_property
     def _term_counts(self) -> xr.DataArray:
         return self.model.posterior.term_counts()
-
-    @property
-    def _top_terms(self) -> pd.Series:
-        return self.model.posterior.top_terms(_TOP_TERMS).map(" ".join)
 
     def _named(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=pd.array(self.model.names, dtype="str")[table["topic"].to_numpy()])

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from topicmood.analysis.findings.contact_details import mask_contacts
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.support.errors import with_flags
@@ -64,8 +65,11 @@ def _settings(findings: Findings, words: Wording) -> Facts:
         "version": f"topicmood {version('topicmood')}",
     }
     facts = [(words(f"setting_{key}"), str(value)) for key, value in known.items() if value is not None]
+    # Seeds are the user's own words, and may be anything.
     given = fitted["model_settings"].items()
-    return facts + [(name, json.dumps(value, ensure_ascii=False, default=str)) for name, value in given]
+    return facts + [
+        (name, mask_contacts(json.dumps(value, ensure_ascii=False, default=str))) for name, value in given
+    ]
 
 
 def _verdict(topic: int, judged: pd.Series, measures: list[str], words: Wording) -> Verdict:

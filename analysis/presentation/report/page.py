@@ -6,6 +6,7 @@ from typing import Any
 from topicmood.analysis.findings.changes import SENTIMENT_OF
 from topicmood.analysis.findings.headlines import LEADERS, Headlines, find_headlines
 from topicmood.analysis.findings.history import SURE
+from topicmood.analysis.findings.shareable import shareable
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.overview import latest_changes_first, scope
 from topicmood.analysis.presentation.report.about import about_section
@@ -24,6 +25,7 @@ _LANGUAGE_TAGS = {"chinese": "zh", "thai": "th", "english": "en"}
 
 
 def report_page(findings: Findings, words: Wording) -> str:
+    findings = shareable(findings)
     headlines, charts = find_headlines(findings), Charts(findings, words)
     whole = _whole_charts(charts, headlines)
     by_topic = {topic: _topic_charts(charts, topic) for topic in charts.topics.index.tolist()}

@@ -1,0 +1,177 @@
+"""The same findings, less what must not be sent on: contact details, and sellers' replies."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from topicmood.analysis.findings.contact_details import (
+    MASK,
+    contact_spans,
+    folded,
+    mask_contacts,
+    may_hold_contacts,
+)
+from topicmood.analysis.findings.shares import Shares
+from topicmood.analysis.findings.tables import Findings
+from topicmood.preprocessing.reading.cleaning import blank_replies
+
+_WORD = re.compile(r"[a-zà-ɏ]+|\d+", re.IGNORECASE)
+# The number of a product or a shop can have the shape of a phone number.
+_COLUMN_OF_CODES = re.compile(
+    r"sku|asin|isbn|(item|product|shop|store|branch|hotel|listing)[ _-]?(id|no|code)"
+    r"|(商品|产品|店铺|门店)(编号|编码|id)|货号|รหัส(สินค้า|ร้าน|สาขา)",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class _Secrets:
+    """A segmenter cuts an address into words, which can then become terms, aspects and topics' names.
+
+    Attributes:
+        rows: The reviews that hold a contact detail.
+        words: Their words that the reviews use nowhere but in contact details.
+        terms: The model's terms that give a contact detail away.
+    """
+
+    rows: pd.Index
+    words: frozenset[str]
+    terms: frozenset[str] = frozenset()
+
+    def masked(self, phrase: str) -> str:
+        phrase = mask_contacts(phrase)
+        for word in _WORD.finditer(folded(phrase)):
+            if word[0].lower() in self.words:
+                phrase = phrase[: word.start()].ljust(word.end(), MASK) + phrase[word.end() :]
+        return phrase
+
+    def among(self, phrases: Iterable[str]) -> list[str]:
+        return [phrase for phrase in phrases if self.masked(phrase) != phrase]
+
+
+@dataclass(frozen=True, repr=False)
+class _Shareable(Findings):
+    """Every word comes from the masked texts and names. The figures are the original's."""
+
+    original: Findings = field(kw_only=True)
+    secrets: _Secrets = field(kw_only=True)
+
+    @cached_property
+    def shares(self) -> Shares:
+        return self.original.shares
+
+    @cached_property
+    def changes(self) -> pd.DataFrame:
+        return self._named(self.original.changes)
+
+    @cached_property
+    def groups(self) -> pd.Categorical | None:
+        if (groups := self.original.groups) is None:
+            return None
+        names = groups.categories.to_series(index=range(len(groups.categories)))
+        is_code = names.str.isdecimal() & bool(_COLUMN_OF_CODES.fullmatch(str(self.by)))
+        masked = _masked(names.map(blank_replies).str.rstrip())
+        return groups.rename_categories(_distinct(names.where(is_code, masked)))
+
+    @cached_property
+    def group_tallies(self) -> pd.DataFrame | None:
+        tallies = self.original.group_tallies
+        if tallies is None or self.groups is None:
+            return None
+        return tallies.assign(group=tallies["group"].cat.rename_categories(self.groups.categories))
+
+    def term_counts(self, topic: int, sentiment: str) -> pd.Series:
+        return self.original.term_counts(topic, sentiment).drop(self.secrets.terms, errors="ignore")
+
+    @cached_property
+    def top_terms(self) -> pd.Series:
+        return self.original.top_terms.map(lambda terms: [t for t in terms if t not in self.secrets.terms])
+
+
+def shareable(findings: Findings) -> Findings:
+    """Each text keeps its characters' places, so the spans of opinions still hold."""
+    reviews, model = findings.reviews, findings.model
+    own_words = _without_replies(reviews.table["text"], reviews.table["clean"])
+    masked = _masked(own_words)
+    differs = own_words != masked
+    secrets = _secrets(findings, own_words[differs], masked[differs])
+    names = _distinct(map(secrets.masked, model.names))
+    return _Shareable(
+        replace(reviews, table=reviews.table.assign(text=masked)),
+        findings.corpus,
+        model if names == list(model.names) else replace(model, names=tuple(names)),
+        _without_secrets(findings.passages, secrets),
+        findings.by,
+        original=findings,
+        secrets=secrets,
+    )
+
+
+def _without_replies(texts: pd.Series, clean: pd.Series) -> pd.Series:
+    def own_words(text: str, clean: str) -> str:
+        text = text.replace("\xa0", " ")
+        if (blanked := blank_replies(text)) == text:
+            return text
+        # In a text of joined columns, a reply ends with its column, and `clean` has the words after it.
+        letters = zip(text, blanked, clean, strict=True)
+        return "".join(written if written == left else read for written, left, read in letters).rstrip()
+
+    cleaned = (texts != clean).to_numpy(bool)
+    return _with(texts, cleaned, list(map(own_words, texts[cleaned].tolist(), clean[cleaned].tolist())))
+
+
+def _masked(texts: pd.Series) -> pd.Series:
+    suspect = may_hold_contacts(texts)
+    return _with(texts, suspect, list(map(mask_contacts, texts[suspect].tolist())))
+
+
+def _with(texts: pd.Series, where: np.ndarray, others: list[str]) -> pd.Series:
+    return texts.mask(where, pd.Series(others, texts.index[where], texts.dtype)) if others else texts
+
+
+def _secrets(findings: Findings, written: pd.Series, masked: pd.Series) -> _Secrets:
+    """From the texts that hold contact details, as written and masked."""
+    corpus, passages = findings.corpus, findings.passages
+    if written.empty:
+        return _Secrets(written.index, frozenset())
+    terms = corpus.bags["term"]
+    is_own = corpus.reviews.index.isin(written.index)[corpus.units["review"]]
+    elsewhere = np.bincount(terms.symbols[np.repeat(~is_own, terms.lengths)], minlength=len(terms.vocabulary))
+    own_terms = terms.vocabulary[elsewhere == 0]
+    own = passages[passages["row"].isin(written.index)]
+    words = _words([*own_terms, *own["aspect"], *own["head"]])
+    words -= _words([*terms.vocabulary[elsewhere > 0], *masked])
+    contacts = " ".join(folded(text[start:end]) for text in written for start, end in contact_spans(text))
+    contacts = contacts.lower()
+    secrets = _Secrets(written.index, frozenset(word for word in words if word in contacts))
+    return replace(secrets, terms=frozenset(secrets.among(own_terms)))
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return set(_WORD.findall(folded(" ".join(texts)).lower()))
+
+
+def _without_secrets(passages: pd.DataFrame, secrets: _Secrets) -> pd.DataFrame:
+    own = passages["row"].isin(secrets.rows)
+    return passages.assign(
+        **{
+            name: passages[name].mask(passages[name].isin(secret), "")
+            for name in ("aspect", "opinion", "head")
+            if (secret := secrets.among(passages[name][own].unique()))
+        }
+    )
+
+
+def _distinct(names: Iterable[str]) -> list[str]:
+    """Two names may be alike once masked."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        seen[name] += 1
+        distinct.append(name if seen[name] == 1 else f"{name} #{seen[name]}")
+    return distinct
