@@ -6,9 +6,9 @@ from typing import Any
 import click
 
 import topicmood
+from topicmood.cli.options import text_option
 
 _FILE = click.Path(path_type=Path)
-_text = click.option("--text", metavar="COL", help="The column of review text. Found by itself if not given.")
 _label = click.option("--label", metavar="COL", help="The column of labels. Found by itself if not given.")
 _encoding = click.option("--encoding", metavar="NAME", help="Overrules the detected encoding.")
 _scheduler = click.option("--scheduler", metavar="ADDRESS", help="Cross-validate on this Dask cluster.")
@@ -23,7 +23,7 @@ def classify() -> None:
 @click.argument("file", type=_FILE)
 @click.option("--out", required=True, metavar="MODEL", type=_FILE, help="The file to save the classifier in.")
 @click.option("--method", default="default", type=click.Choice(["default", "wlda-svm", "hierarchy"]))
-@_text
+@text_option
 @_label
 @_encoding
 @click.option(
@@ -50,7 +50,7 @@ def train(file: Path, out: Path, **options: Any) -> None:
 @classify.command()
 @click.argument("model", type=_FILE)
 @click.argument("file", type=_FILE)
-@_text
+@text_option
 @_label
 @_encoding
 @click.option("--folds", type=int, help="Cross-validate the model's method on the file instead.")
@@ -64,7 +64,7 @@ def evaluate(model: Path, file: Path, **options: Any) -> None:
 @click.argument("model", type=_FILE)
 @click.argument("file", type=_FILE)
 @click.option("--out", required=True, metavar="FILE.csv", type=_FILE, help="For the labels.")
-@_text
+@text_option
 @_encoding
 def predict(model: Path, file: Path, out: Path, **options: Any) -> None:
     """Write a label and its probability for each row of a file."""

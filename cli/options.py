@@ -4,8 +4,14 @@ from collections.abc import Callable
 
 import click
 
+text_option = click.option(
+    "--text",
+    metavar="COL[,COL]",
+    multiple=True,
+    help="The column of review text, or several that make one review. Found by itself if not given.",
+)
 _READING = (
-    click.option("--text", metavar="COL", help="The column of review text. Found by itself if not given."),
+    text_option,
     click.option("--time", metavar="COL", help="The column of dates, or 'none'."),
     click.option("--rating", metavar="COL", help="The column of stars, or 'none'."),
     click.option("--encoding", metavar="NAME", help="Overrules the detected encoding."),

@@ -6,6 +6,7 @@ from typing import Any
 
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
+from topicmood.preprocessing.corpus.periods import without_stray_dates
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.languages import LANGUAGES, Languages, count_languages, language_class, recognise
 from topicmood.preprocessing.lexicon import Lexicon
@@ -20,7 +21,7 @@ WordList = str | os.PathLike[str] | Iterable[str]
 
 def usable_reviews(source: Source, **reading: Any) -> Reviews:
     """The reviews to fit a model on: at least one, and no pasted spam. See `read_reviews` for the options."""
-    return _at_least_one(without_spam(read_reviews(source, **reading)))
+    return _at_least_one(without_stray_dates(without_spam(read_reviews(source, **reading))))
 
 
 def readable_reviews(reviews: Reviews, extractor: Extractor) -> Reviews:

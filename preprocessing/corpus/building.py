@@ -76,6 +76,7 @@ def build_corpus(
     if isinstance(extractor, Language):
         extractor = Rules(Languages((extractor,)))
     marked = table[["clean"]].assign(language=table.get("language", extractor.languages.main.name))
+    marked["sides"] = reviews.sided_stretches()
     texts = [marked.iloc[start : start + _REVIEWS_A_SHARD] for start in starts]
     job = (extractor, unit)
     shards = run(cut_shard, texts, job) if run else (cut_shard(job, shard) for shard in texts)
@@ -97,7 +98,9 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def cut_shard(job: tuple[Extractor, str], texts: pd.DataFrame) -> Shard:
     extractor, unit = job
-    by_review, polarity = cut_reviews(extractor, unit, texts["clean"].tolist(), texts["language"].tolist())
+    by_review, polarity = cut_reviews(
+        extractor, unit, *(texts[name].tolist() for name in ("clean", "language", "sides"))
+    )
     found = [(row, *passage) for row, each in zip(texts.index, by_review, strict=True) for passage in each]
     passages = pd.DataFrame(found, columns=["row", *Passage._fields])
     grouped = passages.pop("units")

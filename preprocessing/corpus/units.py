@@ -4,8 +4,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from topicmood.preprocessing.corpus.pairs import match_pairs
+from topicmood.preprocessing.corpus.sides import with_sides
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
 from topicmood.preprocessing.opinions.extractor import Extractor
+from topicmood.preprocessing.reading.reviews import Stretch
 
 #: Between the aspect and the opinion in a pair's symbol.
 PAIR_MARK = "–"
@@ -125,11 +127,19 @@ UNITS = {
 
 
 def cut_reviews(
-    extractor: Extractor, unit: str, texts: Sequence[str], languages: Sequence[str]
+    extractor: Extractor,
+    unit: str,
+    texts: Sequence[str],
+    languages: Sequence[str],
+    sides: Sequence[Sequence[Stretch] | None],
 ) -> tuple[list[Iterable[Passage]], dict[str, int]]:
     """Each review's passages, given the name of its language, and what the lexicons say of the symbols."""
     if (cut := UNITS[unit].cut) is None:
-        return [map(_passage_of, opinions) for opinions in extractor.opinions(texts, languages)], {}
+        reviews = zip(extractor.opinions(texts, languages), texts, sides, languages, strict=True)
+        return [
+            map(_passage_of, with_sides(found, text, cells, extractor.languages, name) if cells else found)
+            for found, text, cells, name in reviews
+        ], {}
     cutters = {name: Cutter(extractor.languages[name]) for name in dict.fromkeys(languages)}
     passages: list[Iterable[Passage]] = [
         list(cut(cutters[name], text)) for text, name in zip(texts, languages, strict=True)

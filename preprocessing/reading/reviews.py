@@ -7,6 +7,9 @@ import pandas as pd
 
 from topicmood.support.errors import InputError
 
+#: The start and end of a cell in a review's text, and 1 if it holds pros or -1 if cons.
+Stretch = tuple[int, int, int]
+
 
 def select_rows(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
     """`frame[kept]` a column at a time, which spares the second copy of all text that pandas would make."""
@@ -68,6 +71,16 @@ class Reviews:
         places = (self.cells["row"].to_numpy(np.int64) << 32) + self.cells["start"].to_numpy()
         wanted = (rows.to_numpy(np.int64) << 32) + positions.to_numpy()
         return self.cells.iloc[places.searchsorted(wanted, side="right") - 1].set_axis(rows.index)
+
+    def sided_stretches(self) -> pd.Series | None:
+        """For each usable review, a tuple with the `Stretch` of each of its cells of pros and cons."""
+        if self.cells is None or not self.cells["side"].any():
+            return None
+        found: dict[int, list[Stretch]] = {}
+        sided = self.cells.loc[self.cells["side"] != 0, ["row", "start", "end", "side"]]
+        for row, start, end, side in sided.to_numpy().tolist():
+            found.setdefault(row, []).append((start, end, side))
+        return pd.Series([tuple(found.get(row, ())) for row in self.table.index], self.table.index, object)
 
     def noting(self, note: str) -> "Reviews":
         return replace(self, notes=(*self.notes, note))
