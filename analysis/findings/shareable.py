@@ -21,12 +21,13 @@ from topicmood.analysis.findings.tables import Findings
 from topicmood.preprocessing.reading.cleaning import blank_replies
 
 _WORD = re.compile(r"[a-zà-ɏ]+|\d+", re.IGNORECASE)
-# The number of a product or a shop can have the shape of a phone number.
-_COLUMN_OF_CODES = re.compile(
-    r"sku|asin|isbn|(item|product|shop|store|branch|hotel|listing)[ _-]?(id|no|code)"
-    r"|(商品|产品|店铺|门店)(编号|编码|id)|货号|รหัส(สินค้า|ร้าน|สาขา)",
-    re.IGNORECASE,
-)
+# The number of a product or a shop can have the shape of a phone number. By the name of the column, these
+# are kept: any digits where it says that it holds codes, and else those that are no Chinese or Thai phone.
+_SOLD = "(item|product|shop|store|branch|hotel|listing|商品|产品|店铺|门店|สินค้า|ร้าน|สาขา)"
+_CODES_BY_COLUMN = {
+    f"sku|asin|isbn|货号|รหัส{_SOLD}|{_SOLD}[ _-]?(id|no|code|编号|编码)": "[0-9]+",
+    _SOLD: "[1-9][0-9]{9}",
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,7 @@ class _Secrets:
                 phrase = phrase[: word.start()].ljust(word.end(), MASK) + phrase[word.end() :]
         return phrase
 
-    def among(self, phrases: Iterable[str]) -> list[str]:
+    def given_away_by(self, phrases: Iterable[str]) -> list[str]:
         return [phrase for phrase in phrases if self.masked(phrase) != phrase]
 
 
@@ -74,9 +75,11 @@ class _Shareable(Findings):
         if (groups := self.original.groups) is None:
             return None
         names = groups.categories.to_series(index=range(len(groups.categories)))
-        is_code = names.str.isdecimal() & bool(_COLUMN_OF_CODES.fullmatch(str(self.by)))
         masked = _masked(names.map(blank_replies).str.rstrip())
-        return groups.rename_categories(_distinct(names.where(is_code, masked)))
+        for column, code in _CODES_BY_COLUMN.items():
+            if re.fullmatch(column, str(self.by), re.IGNORECASE):
+                masked = masked.mask(names.str.fullmatch(code), names)
+        return groups.rename_categories(_distinct(masked))
 
     @cached_property
     def group_tallies(self) -> pd.DataFrame | None:
@@ -90,7 +93,8 @@ class _Shareable(Findings):
 
     @cached_property
     def top_terms(self) -> pd.Series:
-        return self.original.top_terms.map(lambda terms: [t for t in terms if t not in self.secrets.terms])
+        secret = self.secrets.terms
+        return self.original.top_terms.map(lambda terms: [term for term in terms if term not in secret])
 
 
 def shareable(findings: Findings) -> Findings:
@@ -149,7 +153,7 @@ def _secrets(findings: Findings, written: pd.Series, masked: pd.Series) -> _Secr
     contacts = " ".join(folded(text[start:end]) for text in written for start, end in contact_spans(text))
     contacts = contacts.lower()
     secrets = _Secrets(written.index, frozenset(word for word in words if word in contacts))
-    return replace(secrets, terms=frozenset(secrets.among(own_terms)))
+    return replace(secrets, terms=frozenset(secrets.given_away_by(own_terms)))
 
 
 def _words(texts: Iterable[str]) -> set[str]:
@@ -162,7 +166,7 @@ def _without_secrets(passages: pd.DataFrame, secrets: _Secrets) -> pd.DataFrame:
         **{
             name: passages[name].mask(passages[name].isin(secret), "")
             for name in ("aspect", "opinion", "head")
-            if (secret := secrets.among(passages[name][own].unique()))
+            if (secret := secrets.given_away_by(passages[name][own].unique()))
         }
     )
 

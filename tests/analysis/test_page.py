@@ -175,6 +175,18 @@ def test_on_a_phone_in_chinese_nothing_overflows(phone):
     assert phone.locator(".chart").count() == phone.locator(".chart.js-plotly-plot").count() == 9
 
 
+@pytest.fixture
+def diagnostics(browser, analysis, tmp_path):
+    topicmood.diagnose(analysis.model, tmp_path)
+    yield from opened(browser, (tmp_path / "diagnostics.html").read_text("utf-8"), tmp_path, 360)
+
+
+def test_the_diagnostics_are_drawn_and_fit_a_phone(diagnostics):
+    assert ODD_NAME in diagnostics.inner_text("table")
+    assert diagnostics.evaluate("document.documentElement.scrollWidth") == 360
+    assert diagnostics.locator(".chart.js-plotly-plot").count() == 3
+
+
 def test_an_empty_period_is_a_gap(analysis):
     line = next(trace for trace in analysis.plot_trend().data if trace.type == "scatter")
     assert [at for at, share in enumerate(line.y) if share is None] == [4]

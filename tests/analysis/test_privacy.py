@@ -157,13 +157,26 @@ def test_no_part_of_the_report_gives_a_contact_or_a_reply_away(texts, model):
     assert "Li 13912340007" in set(analysis.comparison["group"])
 
 
-def test_the_numbers_of_products_stay_where_those_of_people_go():
-    numbers = ["4155550123", "4155550124"] * 2
-    frame = pd.DataFrame({"text": ENGLISH[3:] * 2, "Product ID": numbers, "customer_id": numbers})
-    analysis = topicmood.analyze(frame, by="Product ID", **QUICK)
-    assert embedded(analysis.report(), "data")["groups"] == numbers[:2]
-    masked = embedded(replace(analysis, by="customer_id").report(), "data")["groups"]
-    assert masked == ["**********", "********** #2"]
+@pytest.mark.parametrize(
+    ("column", "shown"),
+    [
+        ("Product ID", ["13912340007", "4155550123", "4155550124"]),
+        ("shop", ["***********", "4155550123", "4155550124"]),
+        ("customer_id", ["***********", "**********", "********** #2"]),
+    ],
+)
+def test_the_numbers_of_products_stay_where_those_of_people_go(column, shown):
+    frame = pd.DataFrame({"text": ENGLISH[2:], column: ["13912340007", "4155550123", "4155550124"]})
+    assert embedded(topicmood.analyze(frame, by=column, **QUICK).report(), "data")["groups"] == shown
+
+
+def test_a_reply_in_one_column_does_not_take_the_next_column_with_it():
+    reply = "The bed was awful. Response from the owner: Dear Xavier, we are sorry."
+    frame = pd.DataFrame({"review": [reply], "follow-up": ["Our shower was dirty too, thank you."]})
+    analysis = topicmood.analyze(frame, **QUICK)
+    assert set(analysis.opinions["column"]) == set(frame)
+    (shown,) = embedded(analysis.report(), "data")["texts"]["words"]
+    assert " ".join(shown.split()) == "The bed was awful. Our shower was dirty too, thank you."
 
 
 def test_highlights_stay_on_their_words():
