@@ -62,7 +62,8 @@ def changes_table(changes: Iterable[Change] = ()) -> pd.DataFrame:
 
 
 def each_change(table: pd.DataFrame) -> Iterator[Change]:
-    return (Change(**fields) for fields in table[list(Change._fields)].to_dict("records"))
+    for line in table.itertuples() if len(table) else ():  # Most topics have none, and pandas starts slowly.
+        yield Change(**{name: getattr(line, name) for name in Change._fields})
 
 
 def _history(tallies: pd.DataFrame, reviews: pd.Series, prior: float, is_reliable: bool) -> History:
