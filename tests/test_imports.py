@@ -38,8 +38,11 @@ def test_a_folder_imports_only_those_below_it(folder):
     assert ours <= {folder, *MAY_IMPORT[folder]}
 
 
-def test_preprocessing_needs_no_torch():
-    assert not {name.split(".")[0] for name in imported("preprocessing")} & {"torch", "pyro"}
+def test_cutting_text_loads_no_torch():
+    script = "import sys, topicmood.preprocessing.loading; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert "pandas" in loaded
+    assert not {"torch", "pyro", "huggingface_hub"} & set(loaded)
 
 
 def test_support_loads_no_torch():
