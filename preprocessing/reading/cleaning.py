@@ -4,7 +4,7 @@ import html
 import re
 from functools import lru_cache
 
-from topicmood.preprocessing.reading.replies import reply_spans
+from topicmood.preprocessing.reading.replies import HINT, reply_spans
 from topicmood.preprocessing.reading.verdicts import judges
 
 _ENTITY = (
@@ -66,6 +66,7 @@ _PLACEHOLDER = re.compile(
     rf"{_END}[\s)）\]】]*",
     re.IGNORECASE,
 )
+_LONGEST_PLACEHOLDER = 80
 _MARKERS = [
     r"\[(?:追评|追加评论|追加|图片|视频)\]",
     r"【(?:追评|追加评论|追加)】",
@@ -84,6 +85,7 @@ _INVISIBLE = re.compile(
 )
 _REPEATS = re.compile(r"(.{2,200}?)\1{2,}", re.DOTALL)
 _PROBE = 8
+_TAG_MARKS = str.maketrans("「#」", "   ")
 _judges = lru_cache(maxsize=4096)(judges)  # The same few tags recur.
 
 
@@ -94,9 +96,11 @@ def blank_noise(text: str) -> str:
     """
     if not text.isprintable():
         text = _INVISIBLE.sub(_blank, text)
-    if _PLACEHOLDER.fullmatch(text):
+    if len(text) <= _LONGEST_PLACEHOLDER and _PLACEHOLDER.fullmatch(text):
         return " " * len(text)
-    text = _NOISE.sub(_blank, blank_replies(text))
+    if HINT.search(text):
+        text = blank_replies(text)
+    text = _NOISE.sub(_blank, text)
     if "&" in text:
         text = _ENTITIES.sub(_unescaped, text)
     if "#" in text:
@@ -135,7 +139,7 @@ def _unescaped(match: re.Match[str]) -> str:
 
 def _without_tag(match: re.Match[str]) -> str:
     """A tag is part of the review if it judges, or is the subject of a sentence, as in #虾滑#很新鲜."""
-    words = re.sub("[「#」]", " ", match[0])
+    words = match[0].translate(_TAG_MARKS)
     if _PREDICATE.match(match.string, match.end()) or (match[0][0] == "#" and _judges(words.strip())):
         return words
     return _blank(match)

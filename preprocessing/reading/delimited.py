@@ -2,9 +2,8 @@
 
 import csv
 import re
-from collections import deque
 from collections.abc import Collection, Iterable, Iterator
-from itertools import chain, islice
+from itertools import chain, islice, tee
 from statistics import median_low
 
 from topicmood.preprocessing.reading.header import HEAD_ROWS, Header, find_header
@@ -99,27 +98,24 @@ def _columns(header: Header, rows: list[list[str]]) -> tuple[list[str], int]:
 
 def _records(lines: Iterator[str], delimiter: str, spaced: bool = False) -> Iterator[list[str]]:
     """Each record's fields. Blank lines are no records, and a stray quote does not swallow later lines."""
-    taken: list[str] = []
-    put_back: deque[str] = deque()
-
-    def feed() -> Iterator[str]:
-        while line := (put_back.popleft() if put_back else next(lines, "")):
-            taken.append(line)
-            yield line
-
     while True:
+        # `lines` stays at the start of the record being parsed, so that the parser can start again.
+        lines, ahead = tee(lines)
+        reader, read = csv.reader(ahead, delimiter=delimiter, skipinitialspace=spaced, strict=True), 0
         try:
-            for record in csv.reader(feed(), delimiter=delimiter, skipinitialspace=spaced, strict=True):
-                if len(taken) > 1 and _are_rows(taken, len(record), delimiter):
-                    raise csv.Error
-                if len(record) > 1 or taken[0].strip():
+            for record in reader:
+                read += 1
+                if more := reader.line_num - read:
+                    lines, own = tee(lines)
+                    if _are_rows(list(islice(own, more + 1)), len(record), delimiter):
+                        raise csv.Error
+                    lines, read = own, read + more
                     yield record
-                taken.clear()
+                elif next(lines).strip() or len(record) > 1:
+                    yield record
             return
         except csv.Error:
-            yield _misquoted(taken[0].rstrip("\r\n"), delimiter)
-            put_back.extendleft(reversed(taken[1:]))
-            taken.clear()
+            yield _misquoted(next(lines).rstrip("\r\n"), delimiter)
 
 
 def _are_rows(lines: list[str], width: int, delimiter: str) -> bool:

@@ -12,6 +12,7 @@ from topicmood.preprocessing.reading.sheet import BATCH_ROWS, Sheet, cell_text, 
 from topicmood.support.errors import InputError
 
 _MOST_KEYS = 2000
+_DECODER = json.JSONDecoder(strict=False)
 
 
 def read_json(lines: Iterator[str], name: str, wanted: Collection[str]) -> Sheet:
@@ -26,7 +27,7 @@ def read_json(lines: Iterator[str], name: str, wanted: Collection[str]) -> Sheet
         if whole_lines and 2 * whole_lines >= len(head) and head[0].strip() not in ("[", "{"):
             records = _line_records(chain(head, lines), unnester, faults)
         else:
-            records = unnester.of_document(json.loads("".join(chain(head, lines)), strict=False))
+            records = unnester.of_document(_DECODER.decode("".join(chain(head, lines))))
         cells = _cells(records, name)
     except (json.JSONDecodeError, RecursionError) as error:
         raise InputError(f"{name} is not valid JSON ({error}); export it again.") from None
@@ -38,7 +39,7 @@ def read_json(lines: Iterator[str], name: str, wanted: Collection[str]) -> Sheet
 
 def _line(line: str) -> Any:
     try:
-        return json.loads(line, strict=False)
+        return _DECODER.decode(line)
     except (ValueError, RecursionError):
         return None
 

@@ -64,17 +64,14 @@ _SELLER = any_of(
 _PREMISES = any_of(
     "shop store hotel restaurant staff support agent", "店铺 店鋪 酒店 宾馆 飯店 客服 ร้าน โรงแรม"
 )
-_THING = any_of(
-    "product item goods listing book movie film album app game video post article course",
-    "商品 产品 產品 宝贝 套餐 图书 电影 视频 文章 帖子 课程 สินค้า",
-)
+_THING = any_of("product item goods listing book movie film album", "商品 产品 產品 宝贝 套餐 图书 电影 สินค้า")
 _OPINION = any_of("review", "评论 評論 评价 評價 点评 點評 รีวิว")
 # 商家留言 and "owner comment" are the seller's words, while 商家评价 and "owner review" are customers'.
 _FROM_THE_SELLER = (
     rf"{_ANSWER}|(?:{_SELLER}|{_PREMISES})(?!.*{_OPINION}).*{any_of('message note', '留言 反馈 反饋 寄语')}"
     rf"|{_SELLER}(?!.*(?:{_OPINION}|{_CUSTOMER}))|(?:จาก|ของ){_PREMISES}"
 )
-_ABOUT_THE_PRODUCT = rf"^(?!.*(?:{_REVIEW}|{_REMARK}))(?:.*(?:{_THING}|{_PREMISES}))"
+_ABOUT_THE_PRODUCT = rf"^(?!.*(?:{_REVIEW}|{_REMARK})).*{_THING}"
 _DESCRIPTION = any_of("description desc about detail feature", "描述 介绍 介紹 简介 簡介 说明 卖点 รายละเอียด")
 # JSON's enclosing objects, such as a product or a page, lend their reviews columns under this name.
 PARENT = "parent"
@@ -108,15 +105,15 @@ _ANY_TEXT = f"(?:{_REVIEW}|{_CONTENT}|{_REMARK})"
 _ROLES = {
     # The last word decides: 评论用户内容 is a text, and 评论用户姓名 is a name.
     "text": _Role(
-        f"{_ANY_TEXT}$|^(?:รีวิว|ข้อความ|ความคิดเห็น)",
-        f"{_AFTERWARDS}|{_FROM_THE_SELLER}|{_ABOUT_THE_PRODUCT}|{_DESCRIPTION}",
+        f"{_ANY_TEXT}$|{_REVIEW} ?{_DESCRIPTION}$|^(?:รีวิว|ข้อความ|ความคิดเห็น)",
+        f"{_AFTERWARDS}|{_FROM_THE_SELLER}|{_ABOUT_THE_PRODUCT}|^(?!.*{_REVIEW}).*{_DESCRIPTION}",
         f"{_REVIEW}.*{_CONTENT}$",
     ),
     # A book is published too, so "published" alone gives way to a plain date.
     "time": _Role(
         f"{_MOMENT}(?: at| on)?|^at$",
         f"{_AFTERWARDS}|{_OTHER_EVENT}|{_ABOUT_THE_PRODUCT}|^user created",
-        f"{_REVIEW}|{_WRITTEN}",
+        f"{_REVIEW}|^(?:{_MOMENT} )?{_WRITTEN}",
         vague="publish",
     ),
     "rating": _Role(
@@ -178,6 +175,14 @@ def is_other_event(name: str) -> bool:
     return bool(re.search(_ROLES["time"].misleading, spelled(name)))
 
 
+@lru_cache(maxsize=4096)
 def names_reviews(name: str) -> bool:
     """Whether the name says "review" or "comment", and not just "text"."""
     return bool(re.search(f"{_REVIEW}|{_REMARK}", spelled(name)))
+
+
+def names_the_subject(name: str) -> bool:
+    """Whether a column of this name holds the name of the product or the place that is reviewed."""
+    return bool(
+        re.fullmatch(f"(?:{_THING}|{_PREMISES}) ?(?:name|title|名[称稱]?|[标標][题題])?", spelled(name))
+    )

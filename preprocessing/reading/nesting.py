@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import Any
 
 from topicmood.preprocessing.reading.names import (
@@ -38,7 +39,7 @@ class Unnester:
     """Turns JSON values into one record a review. `wanted` are column names that the user gave."""
 
     def __init__(self, wanted: Collection[str]) -> None:
-        self.wanted = set(wanted)
+        self.wanted = frozenset(wanted)
         self.left_out: dict[str, None] = {}
         self.keys_added = False
 
@@ -50,7 +51,12 @@ class Unnester:
         """The item itself, or the reviews in it, each with the fields of what encloses it."""
         if isinstance(item, list) and item and all(isinstance(each, dict) for each in item):
             return (record for each in item for record in self.of_item(each))
-        if not isinstance(item, dict) or not {list, dict} & set(map(type, item.values())):
+        if not isinstance(item, dict):
+            return [item]
+        nested = [key for key, value in item.items() if type(value) in (list, dict)]
+        # The usual record, with its user and its pictures, needs no search.
+        plain = not (is_document or any(map(names_reviews, nested)))
+        if not nested or (plain and self._has_text(item, besides="message")):
             return [item]
         lists = self._lists_of_reviews(item, is_document)
         return self._unnested(item, lists) if lists else [item]
@@ -123,12 +129,14 @@ class Unnester:
         )
 
     def _has_text(self, item: dict[str, Any], least: Fit = Fit.PLAIN, besides: str = "") -> bool:
-        return any(
-            isinstance(value, str)
-            and key != besides
-            and (fit(key, "text") >= least or key in self.wanted or part_of(key) in (Part.PROS, Part.CONS))
-            for key, value in item.items()
-        )
+        keys = _text_keys(tuple(item), least, self.wanted)
+        return any(key != besides and isinstance(item[key], str) for key in keys)
+
+
+@lru_cache(maxsize=256)  # Most records have the same keys.
+def _text_keys(keys: tuple[str, ...], least: Fit, wanted: frozenset[str]) -> list[str]:
+    sides = (Part.PROS, Part.CONS)
+    return [key for key in keys if fit(key, "text") >= least or key in wanted or part_of(key) in sides]
 
 
 def _table_rows(document: Any) -> list[Any]:

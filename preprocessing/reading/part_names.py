@@ -12,14 +12,14 @@ class Part(Enum):
     TITLE = auto()
     PROS = auto()
     CONS = auto()
-    FOLLOW_UP = auto()
+    FOLLOW_UP = auto()  # Or any other words after the main ones, such as a conclusion.
 
 
 _LONGEST_QUESTION = 200
 # Words that leave a name's meaning as it is.
 _NEUTRAL = re.compile(
     any_of(
-        "review comment feedback text content body user customer guest the of point thing node data",
+        "review comment feedback text content body user customer guest the of i we point thing node data",
         "评论 評論 评价 評價 点评 點評 内容 內容 用户 用戶 买家 買家 的 地方 方面 一点 之处 รีวิว",
     )
     + r"|\(.*\)"
@@ -33,12 +33,13 @@ _NOUNS = {
     "|negatives|缺[点點]|不足|劣[势勢]|槽[点點])"
     "|(?:areas?for|to)improve(?:ments?)?|最不[满滿]意|有?待改[进進]"
     "|ข้อเสีย|จุดด้อย|สิ่งที่ไม่ชอบ|(?:สิ่ง|ข้อ)?(?:ที่)?ควรปรับปรุง",
-    Part.FOLLOW_UP: "followup|additional|append(?:ed)?|after|updated?|追[评評加]|[补補]充|เพิ่มเติม",
+    Part.FOLLOW_UP: "followup|additional|append(?:ed)?|after|updated?|追[评評加]|[补補]充|เพิ่มเติม"
+    "|overall|verdict|conclusion|[总總][结結评評]|สรุป",
 }
 # These are also what a column of labels holds, so they name a part only as a pair.
 _ADJECTIVES = {
-    Part.PROS: "positive|good|plus|like[ds]?|praise|[满滿]意|喜[欢歡]|好[评評]?|正面|ชอบ",
-    Part.CONS: "negative|bad|minus|dislike[ds]?|complaints?"
+    Part.PROS: "pos|positive|good|plus|like[ds]?|praise|[满滿]意|喜[欢歡]|好[评評]?|正面|ชอบ",
+    Part.CONS: "neg|negative|bad|minus|dislike[ds]?|complaints?"
     "|不[满滿]意|不喜[欢歡]|不好|差[评評]?|[负負]面|ไม่ชอบ",
 }
 _QUESTION = re.compile(r"^(?:what|anything|which)\b|[?？]$|^[您你]|什[么麼]|哪|อะไร")

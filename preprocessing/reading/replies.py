@@ -24,26 +24,29 @@ _MARKER = re.compile(
     rf"|(?:Response|Reply) from (?:the )?[Oo]wner\b{_ASIDE}:?"
     rf"|(?<![A-Za-z,] )\b(?i:{_OWNER} (?:response|reply)|(?:response|reply) from (?:the )?{_OWNER})"
     rf"{_ASIDE}\s?:"
-    rf"|(?:การตอบกลับ|คำตอบ)(?:จาก|ของ){_THAI_SELLER}\s?:?)"
+    rf"|\[(?i:{_OWNER} (?:response|reply))\]:?|(?:(?:การ)?ตอบกลับ|คำตอบ)(?:จาก|ของ){_THAI_SELLER}\s?:?)"
     # A reviewer may write these too.
     rf"|{_SELLER}(?:的?{_ANSWER}{_ASIDE})?\s?[:：]"
     rf"|(?i:\b{_OWNER}(?:['’]s)?(?: (?:response|reply|comment|answer|replied|responded))?{_ASIDE}\s?:"
     rf"|\b(?:response|reply) from [^:\n]{{1,60}}:)"
-    rf"|{_THAI_SELLER}(?:ตอบกลับ|ตอบ)\s?:"
+    rf"|{_THAI_SELLER}(?:ตอบกลับ|ตอบ)?\s?:"
+    # These are too weak, unless a seller's greeting follows.
+    rf"|(?P<weak>[\[【]{_SELLER}[\]】]|{_SELLER}{_ANSWER}\s|回[复覆][:：]|\b(?:Reply|Response)\s?:"
+    rf"|\b(?:Response|Reply) from |\b(?i:{_OWNER}) Response\b)"
 )
 _NAMES_AN_ANSWER = re.compile(rf"(?i){_ANSWER}|respon|repl|comment|answer|ตอบ")
 # Every marker holds one of these. Each starts with a fixed character, so the search for them is quick.
-_HINT = re.compile(
-    r":(?<!\d:)|:(?!\d)|：|回[复覆復应應]|答[复覆]|反[馈饋]|解[释釋]|留言|Re(?:sponse|ply) from|ตอบ"
+HINT = re.compile(
+    r":(?<!\d:)|:(?!\d)|：|回[复覆復应應]|答[复覆]|反[馈饋]|解[释釋]|留言|】|Re(?:sponse|ply)|reply\]|ตอบ"
 )
-_PARTY = re.compile(f"{_SELLERS}|{_OWNERS}|response from|reply from|ตอบ")
+_PARTY = re.compile(f"{_SELLERS}|{_OWNERS}|response|reply|回[复覆]|ตอบ|ร้าน|ผู้ขาย")
 _LONGEST_MARKER = 80
 _GREETS = (
     r"您|亲[爱愛亲，,~～！! 的们]|親[愛親，,~～！! 的們]"
     r"|尊敬|你好|感[谢謝]|[谢謝]{2}|抱歉|[对對]不起|不好意思|[欢歡]迎"
     r"|(?i:\b(?:thanks?|sorry|dear|apolog\w+|hi|hello|glad|appreciate)\b)|ขอบ(?:พระ)?คุณ|ขออภัย|ขอโทษ|สวัสดี|เรียน"
 )
-_OPENS_A_REPLY = re.compile(rf"\s*[^。.!！\n]{{0,20}}?(?:{_GREETS})")
+_OPENS_A_REPLY = re.compile(rf"\s*[^。.!！\n]{{0,30}}?(?:{_GREETS})")
 _SELLERS_VOICE = re.compile(
     rf"{_GREETS}|光[临臨]|[本小]店|祝|放心|女士|先生|[请請][联聯]"
     r"|ลูกค้า|ทางร้าน|ทางเรา|(?i:\b(?:you|your|please|regards|sincerely)\b)"
@@ -67,7 +70,7 @@ _SENTENCE_END = re.compile(r"[。.!！?？\n]|$")
 def reply_spans(text: str) -> list[tuple[int, int]]:
     """Where the seller speaks, from the words that announce it."""
     spans, position = [], 0
-    while hint := _HINT.search(text, position):
+    while hint := HINT.search(text, position):
         start = max(position, hint.start() - _LONGEST_MARKER)
         if not _PARTY.search(text[start : hint.end()].lower()):
             position = hint.end()
@@ -89,7 +92,10 @@ def speaks_as_seller(text: str) -> bool:
 
 def _announces_a_reply(marker: re.Match[str]) -> bool:
     rest = marker.string[marker.end() : marker.end() + 300].lstrip()
-    if not _NAMES_AN_ANSWER.search(marker[0]):  # "Hotel: clean" and 客服：很热情 are a reviewer's headings.
+    if marker[0][0].isascii() and not _is_set_off(marker):
+        return False
+    # "Hotel: clean" and 客服：很热情 are a reviewer's headings.
+    if marker["weak"] or not _NAMES_AN_ANSWER.search(marker[0]):
         return _is_set_off(marker) and speaks_as_seller(rest)
     if rest.startswith(tuple('"“”「')):
         return False
@@ -101,7 +107,7 @@ def _announces_a_reply(marker: re.Match[str]) -> bool:
 
 def _is_set_off(marker: re.Match[str]) -> bool:
     before = marker.string[max(0, marker.start() - 2) : marker.start()]
-    return not re.search(r"[，,一-鿿]$|[A-Za-z,] $", before)
+    return marker[0][0].isupper() or not re.search(r"[，,一-鿿]$|[A-Za-z,] $", before)
 
 
 def _end_of_reply(marker: re.Match[str]) -> int:

@@ -13,6 +13,8 @@ Stretch = tuple[int, int, int]
 
 def select_rows(frame: pd.DataFrame, kept: np.ndarray) -> pd.DataFrame:
     """`frame[kept]` a column at a time, which spares the second copy of all text that pandas would make."""
+    if kept.all():
+        return frame.copy(deep=False)
     columns = {name: column.array[kept] for name, column in frame.items()}
     return pd.DataFrame(columns, index=frame.index[kept], copy=False)
 

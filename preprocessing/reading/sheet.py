@@ -1,11 +1,13 @@
 """A table of text cells: what every format is read into."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
+from operator import itemgetter
 
 import numpy as np
 import pandas as pd
@@ -73,7 +75,7 @@ def cells_from_rows(header: Sequence[str], rows: Iterable[Sequence[str]]) -> pd.
     rows = iter(rows)
     while batch := list(islice(rows, BATCH_ROWS)):
         for position, column in enumerate(chunks):
-            column.append(text_array([row[position] for row in batch]))
+            column.append(text_array(list(map(itemgetter(position), batch))))
     return cells_from_columns(header, [pa.chunked_array(column, pa.large_string()) for column in chunks])
 
 
@@ -102,12 +104,14 @@ def cell_text(value: object) -> str:
     """A typed cell as a CSV file would hold it."""
     if isinstance(value, str):
         return value
+    if isinstance(value, float):
+        return "" if math.isnan(value) else str(int(value) if value.is_integer() else value)
+    if isinstance(value, int):
+        return str(value)
     if isinstance(value, list | np.ndarray) and all(isinstance(each, str) for each in value):
         return "\n".join(value)
     if value is None or (pd.api.types.is_scalar(value) and pd.isna(value)):
         return ""
-    if isinstance(value, float) and value.is_integer():
-        return str(int(value))
     return value.decode(errors="topicmood-damage") if isinstance(value, bytes) else str(value)
 
 

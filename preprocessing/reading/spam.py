@@ -1,7 +1,5 @@
 """Pasted reviews: many people write the same short text by chance, but never the same long one."""
 
-import re
-
 import pandas as pd
 
 from topicmood.preprocessing.reading.cleaning import blank_replies
@@ -39,22 +37,28 @@ def without_spam(reviews: Reviews) -> Reviews:
         return reviews
     batches = (clean.iloc[start : start + BATCH_ROWS] for start in range(0, len(clean), BATCH_ROWS))
     hashes = pd.concat(_letters(batch).map(hash) for batch in batches)  # Far smaller than the letters.
-    repeated = _letters(clean[hashes.duplicated(keep=False)])
-    repeated = repeated[repeated.duplicated(keep=False)]
-    written = reviews.table["text"][repeated.index].str.lower()  # With its links.
-    solicits = written.index[written.str.contains(_SOLICITS) & ~written.str.contains(_RETOLD)]
-    adverts = pd.Index(
-        [row for row in solicits if re.search(_SOLICITS, blank_replies(written[row]))], dtype=int
-    )
-    pasted = repeated.groupby(repeated).transform("size") >= _FEWEST_COPIES
-    copies = repeated[pasted & repeated.duplicated()].drop(adverts, errors="ignore")
-    copied = copies.index[copies.map(size).astype(int) >= _LONG]
+    repeated = hashes[hashes.duplicated(keep=False)]
+    originals = repeated.drop_duplicates()
+    advertising = originals[_advertise(reviews.table["text"][originals.index])]
+    pasted = originals[originals.map(repeated.value_counts()) >= _FEWEST_COPIES]
+    long = pasted[_letters(clean[pasted.index]).map(size).astype(int) >= _LONG]
+    adverts = repeated.index[repeated.isin(advertising)]
+    copied = repeated.index[repeated.isin(long) & repeated.duplicated()].difference(adverts)
     kept = reviews.without(adverts, "spam: a repeated advertisement").without(
         copied, "spam: a copy of an earlier review"
     )
     if removed := len(reviews) - len(kept):
         return kept.noting(f"Set aside {counted(removed, 'pasted review')} as spam.")
     return kept
+
+
+def _advertise(texts: pd.Series) -> pd.Series:
+    texts = texts.str.lower()
+    suspects = texts[texts.str.contains(_SOLICITS)]
+    suspects = suspects.map(blank_replies).astype(texts.dtype)
+    return (suspects.str.contains(_SOLICITS) & ~suspects.str.contains(_RETOLD)).reindex(
+        texts.index, fill_value=False
+    )
 
 
 def _letters(texts: pd.Series) -> pd.Series:

@@ -13,6 +13,7 @@ from topicmood.preprocessing.reading.names import (
     is_description,
     is_never_text,
     names_reviews,
+    names_the_subject,
     spelled,
 )
 from topicmood.preprocessing.reading.part_names import Part, needs_a_partner, part_of
@@ -93,12 +94,15 @@ def _holds_its_part(name: str, cells: pd.Series, names: list[str]) -> bool:
         return False
     if part == Part.TITLE:
         # A bare "title" is as often the product's. A review's title is short, varies, and judges.
+        least = 0.2 if any(map(names_the_subject, names)) else 0.5
         return names_reviews(name) or (
             (cells.nunique() > 1 or len(cells) == 1)
-            and _share(lambda cell: size(cell) <= _LONGEST_TITLE and judges(cell), cells) >= 0.5
+            and _share(lambda cell: size(cell) <= _LONGEST_TITLE and judges(cell), cells) >= least
         )
     if part == Part.FOLLOW_UP:
-        return not _is_sellers(cells) and (names_reviews(name) or not name.isascii() or holds_opinions(cells))
+        # "updated" may hold "3 days ago", and "overall" a grade.
+        graded = name.isascii() and (_are_labels(cells) or cells.str.match(r"\d|.* ago$").mean() > 0.5)
+        return not (graded or _is_sellers(cells))
     return not needs_a_partner(name) or {Part.PROS, Part.CONS} <= set(map(part_of, names))
 
 

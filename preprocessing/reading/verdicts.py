@@ -11,7 +11,8 @@ _LONGEST_WORD = 12
 _ALSO_FOODS = ("牛", "蟹棒", "肉棒", "柳棒", "串香", "三鲜", "海鲜", "辣烫", "酥")
 # Chinese and Thai words of degree and denial, which no name of a dish or a product holds.
 _PREDICATE = re.compile(
-    r"很|太(?![极極阳陽空平子湖原])|非常|特别|特別|有[点點]|超[级級]|不[是太好行值够夠会會要能]|[没沒]有|[了啦]$|มาก|ไม่"
+    r"很|太(?![极極阳陽空平子湖原])|非常|特别|特別|有[点點]|超[级級]|不[是太好行值够夠会會要能]|[没沒]有|[了啦高低大小多少]$"
+    r"|มาก|ไม่"
 )
 _STRONG = re.compile(r"(?i)\b(?:not|never|too|very|\w+n['’]t|stars)\b")
 
