@@ -16,11 +16,11 @@ def opinion_rows(reviews: Reviews, passages: pd.DataFrame) -> pd.DataFrame:
     opinions = passages.reindex(columns=OPINION_COLUMNS)
     if not reviews.spans_columns:
         return opinions
-    cells = reviews.cells_at(opinions["row"], opinions["start"])
+    parts = reviews.parts_at(opinions["row"], opinions["start"])
     return opinions.assign(
-        start=opinions["start"] - cells["start"],
-        end=opinions["end"].clip(upper=cells["end"]) - cells["start"],
-        column=cells["column"],
+        start=opinions["start"] - parts["start"],
+        end=opinions["end"].clip(upper=parts["end"]) - parts["start"],
+        column=parts["column"],
     )
 
 

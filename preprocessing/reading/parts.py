@@ -30,7 +30,7 @@ _DEFAULT_TITLE = r"(?:one|two|three|four|five) stars?"
 
 
 def join_parts(cells: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, pd.DataFrame | None]:
-    """The `text` and `clean` of every row, and the `cells` that `Reviews` describes."""
+    """The `text` and `clean` of every row, and the `parts` that `Reviews` describes."""
     if len(names) == 1 and part_of(names[0]) not in _SIDES:
         return pd.DataFrame({"text": cells[names[0]], "clean": _cleaned(cells[names[0]])}), None
     text = clean = pd.Series("", index=cells.index, dtype=TEXT)
@@ -46,10 +46,10 @@ def join_parts(cells: pd.DataFrame, names: list[str]) -> tuple[pd.DataFrame, pd.
     return pd.DataFrame({"text": text, "clean": clean}), pd.concat(places).sort_values("row", kind="stable")
 
 
-def whole_cells(reviews: Reviews) -> pd.DataFrame:
-    """`reviews.cells`, also where each review is one cell."""
-    if reviews.cells is not None:
-        return reviews.cells
+def all_parts(reviews: Reviews) -> pd.DataFrame:
+    """`reviews.parts`, also where each review is one part."""
+    if reviews.parts is not None:
+        return reviews.parts
     lengths = reviews.table["text"].str.len()
     return _places(reviews.taken.get("text", ""), 0 * lengths, lengths)
 

@@ -13,7 +13,7 @@ from topicmood.preprocessing.reading.columns import choose_columns
 from topicmood.preprocessing.reading.dates import TIME, is_plausible, parse_dates, unswapped
 from topicmood.preprocessing.reading.names import spelled
 from topicmood.preprocessing.reading.overlaps import SHARED, shared_rows
-from topicmood.preprocessing.reading.parts import MAX_REVIEW_CHARACTERS, join_parts, whole_cells
+from topicmood.preprocessing.reading.parts import MAX_REVIEW_CHARACTERS, all_parts, join_parts
 from topicmood.preprocessing.reading.reviews import Reviews, select_rows
 from topicmood.preprocessing.reading.sheet import SPACE, TEXT, Sheet, counted, is_missing
 from topicmood.preprocessing.reading.sources import Source, read_sheets
@@ -90,16 +90,16 @@ def _together(sheets: list[Reviews]) -> Reviews:
     """The reviews of several sheets, with their rows numbered on."""
     starts = np.cumsum([0, *(len(sheet.rows) for sheet in sheets[:-1])])
     sheets = [_renumbered(sheet, start) for sheet, start in zip(sheets, starts, strict=True)]
-    cells = None
-    if any(sheet.cells is not None for sheet in sheets):
-        cells = pd.concat(map(whole_cells, sheets), ignore_index=True)
+    parts = None
+    if any(sheet.parts is not None for sheet in sheets):
+        parts = pd.concat(map(all_parts, sheets), ignore_index=True)
     reviews = Reviews(
         pd.concat([sheet.table for sheet in sheets]),
         _stacked([sheet.columns for sheet in sheets]),
         pd.concat([sheet.skipped for sheet in sheets]).rename("reason"),
         {role: name for sheet in reversed(sheets) for role, name in sheet.taken.items()},
         tuple(dict.fromkeys(note for sheet in sheets for note in sheet.notes)),
-        cells,
+        parts,
     )
     return reviews.without(shared_rows(sheets), SHARED)
 
@@ -116,8 +116,8 @@ def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
 def _renumbered(reviews: Reviews, start: int) -> Reviews:
     pieces = {name: getattr(reviews, name) for name in ("table", "columns", "skipped")}
     shifted = {name: piece.set_axis((piece.index + start).rename("row")) for name, piece in pieces.items()}
-    cells = None if reviews.cells is None else reviews.cells.assign(row=reviews.cells["row"] + start)
-    return replace(reviews, **shifted, cells=cells)
+    parts = None if reviews.parts is None else reviews.parts.assign(row=reviews.parts["row"] + start)
+    return replace(reviews, **shifted, parts=parts)
 
 
 def _sheet_reviews(
@@ -135,7 +135,7 @@ def _sheet_reviews(
             raise
         sheet.faults = dict.fromkeys(sheet.cells.index, f"worksheet not read: {error}") | sheet.faults
         texts, taken = list(sheet.cells)[:1], {}
-    table, cells = join_parts(sheet.cells, texts)
+    table, parts = join_parts(sheet.cells, texts)
     if "label" in asked:
         table["label"] = _labels(sheet.cells[taken["label"]]) if "label" in taken else ""
     reasons = _reasons(table, sheet.faults)
@@ -160,7 +160,7 @@ def _sheet_reviews(
         return Reviews(table, others, reasons, {})
     taken = {"text": " + ".join(texts)} | taken
     chosen = ", ".join(f"{role} = {name}" for role, name in taken.items())
-    return Reviews(table, others, reasons[~usable], taken, (f"Columns taken: {chosen}.", *sheet.notes), cells)
+    return Reviews(table, others, reasons[~usable], taken, (f"Columns taken: {chosen}.", *sheet.notes), parts)
 
 
 def _reasons(table: pd.DataFrame, faults: dict[int, str]) -> pd.Series:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from topicmood.support.errors import InputError
 
-#: The start and end of a cell in a review's text, and 1 if it holds pros or -1 if cons.
+#: The start and end of a part in a review's text, and 1 if it holds pros or -1 if cons.
 Stretch = tuple[int, int, int]
 
 
@@ -33,8 +33,8 @@ class Reviews:
         taken: The input column behind each of "text", "time", "rating" and "label" that was found. Several
             columns of text have " + " between them.
         notes: What the user should hear about the reading, a line each, starting with the columns taken.
-        cells: Where a review spans columns, its `text` is its filled cells with a line break between them.
-            This has a line for each such cell, in order: its `row` and `column`, its `start` and `end` in
+        parts: Where a review spans columns, its `text` is its filled parts with a line break between them.
+            This has a line for each part, in order: its `row` and `column`, its `start` and `end` in
             the text, and its `side`, which is 1 for pros, -1 for cons and otherwise 0. None for plain texts.
     """
 
@@ -43,7 +43,7 @@ class Reviews:
     skipped: pd.Series
     taken: dict[str, str]
     notes: tuple[str, ...] = ()
-    cells: pd.DataFrame | None = None
+    parts: pd.DataFrame | None = None
 
     def __len__(self) -> int:
         return len(self.table)
@@ -65,21 +65,21 @@ class Reviews:
 
     @property
     def spans_columns(self) -> bool:
-        return self.cells is not None and (" + " in self.taken["text"] or self.cells["column"].nunique() > 1)
+        return self.parts is not None and (" + " in self.taken["text"] or self.parts["column"].nunique() > 1)
 
-    def cells_at(self, rows: pd.Series, positions: pd.Series) -> pd.DataFrame:
-        """For each position in a row's text, the line of `cells` that holds it."""
-        assert self.cells is not None
-        places = (self.cells["row"].to_numpy(np.int64) << 32) + self.cells["start"].to_numpy()
+    def parts_at(self, rows: pd.Series, positions: pd.Series) -> pd.DataFrame:
+        """For each position in a row's text, the line of `parts` that holds it."""
+        assert self.parts is not None
+        places = (self.parts["row"].to_numpy(np.int64) << 32) + self.parts["start"].to_numpy()
         wanted = (rows.to_numpy(np.int64) << 32) + positions.to_numpy()
-        return self.cells.iloc[places.searchsorted(wanted, side="right") - 1].set_axis(rows.index)
+        return self.parts.iloc[places.searchsorted(wanted, side="right") - 1].set_axis(rows.index)
 
     def sided_stretches(self) -> pd.Series | None:
-        """For each usable review, a tuple with the `Stretch` of each of its cells of pros and cons."""
-        if self.cells is None or not self.cells["side"].any():
+        """For each usable review, a tuple with the `Stretch` of each of its parts of pros and cons."""
+        if self.parts is None or not self.parts["side"].any():
             return None
         found: dict[int, list[Stretch]] = {}
-        sided = self.cells.loc[self.cells["side"] != 0, ["row", "start", "end", "side"]]
+        sided = self.parts.loc[self.parts["side"] != 0, ["row", "start", "end", "side"]]
         for row, start, end, side in sided.to_numpy().tolist():
             found.setdefault(row, []).append((start, end, side))
         return pd.Series([tuple(found.get(row, ())) for row in self.table.index], self.table.index, object)

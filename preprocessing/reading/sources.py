@@ -21,6 +21,7 @@ from topicmood.preprocessing.reading.sheet import (
 )
 from topicmood.preprocessing.reading.workbooks import read_workbook
 from topicmood.support.errors import InputError
+from topicmood.support.paths import user_path
 
 
 class ArrowFrame(Protocol):
@@ -57,7 +58,7 @@ def _sheets(source: Source, wanted: Collection[str], encoding: str | None) -> It
     ):
         raise InputError("Give the reviews as a path, a list of paths, or a pandas or polars DataFrame.")
     seen = set()
-    for path in (Path(path).expanduser() for path in paths):
+    for path in map(user_path, paths):
         if path.absolute() in seen:
             raise InputError(f"{path} is given twice; name each file once.")
         seen.add(path.absolute())

@@ -2,10 +2,10 @@
 
 import re
 from os import PathLike
-from pathlib import Path
 
 from topicmood.preprocessing.reading.decoding import DAMAGE, file_bytes, open_text
 from topicmood.support.errors import InputError
+from topicmood.support.paths import user_path
 
 _TITLE = re.compile(
     r"(?i).*(?:词语|詞語|词典|詞典|词表|詞表)[\s:：(（]*\d*[)）]?|words?|terms?|.*\b(?:words|lexicon)[\s:(]*\d*\)?"
@@ -17,7 +17,7 @@ _DETAILS = re.compile(r"\t.*|[ ,]+-?\d+(?:\.\d+)?(?:[ ,]+[a-zA-Z]+)?$|,+$")
 
 def read_words(path: str | PathLike[str], encoding: str | None = None) -> list[str]:
     """The distinct entries of a file with one a line, in order, without its title, comments and weights."""
-    data = file_bytes(Path(path).expanduser())
+    data = file_bytes(user_path(path))
     if data.startswith(b"PK\x03\x04"):
         raise InputError(f"{path} is a workbook or an archive; save the words as text, one a line.")
     with open_text(data, str(path), encoding) as stream:

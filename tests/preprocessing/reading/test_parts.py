@@ -32,7 +32,7 @@ def test_pros_and_cons(tmp_path, pros, cons):
     pd.DataFrame({pros: PRAISE, cons: BLAME}).to_csv(tmp_path / "reviews.csv", index=False)
     reviews = read_reviews(tmp_path / "reviews.csv")
     assert reviews.table["text"].tolist() == [f"{PRAISE[0]}\nLoud", f"{PRAISE[1]}\nThe lid leaks"]
-    assert reviews.cells[["column", "side"]].to_numpy().tolist() == [[pros, 1], [cons, -1]] * 2
+    assert reviews.parts[["column", "side"]].to_numpy().tolist() == [[pros, 1], [cons, -1]] * 2
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_several_columns_by_name(text):
 
 
 def test_a_name_with_a_comma_is_one_column():
-    assert read_reviews(pd.DataFrame({"a,b": PRAISE, "a": BLAME, "b": BLAME}), text="a,b").cells is None
+    assert read_reviews(pd.DataFrame({"a,b": PRAISE, "a": BLAME, "b": BLAME}), text="a,b").parts is None
 
 
 @pytest.mark.parametrize(
