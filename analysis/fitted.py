@@ -22,6 +22,7 @@ from topicmood.inference.results.storage import (
     posterior_to_plain,
 )
 from topicmood.preprocessing.corpus.building import build_corpus
+from topicmood.preprocessing.encoder.reader import RulesAndEncoder
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.languages import LANGUAGES, Languages, language_class
 from topicmood.preprocessing.lexicon import Lexicon
@@ -31,11 +32,10 @@ from topicmood.support.archive import Plain, damaged, read_archive, write_archiv
 from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination
 from topicmood.support.paths import user_path
-from topicmood.support.tasks import text_runner
 
 FORMAT_VERSION = 2
 #: By the name under which a file records them.
-EXTRACTORS: dict[str, type[Extractor]] = {Rules.kind: Rules}
+EXTRACTORS: dict[str, type[Extractor]] = {kind.kind: kind for kind in (Rules, RulesAndEncoder)}
 
 _LIBRARIES = ("topicmood", "numpy", "numba", "torch", "pyro-ppl", "jieba", "pythainlp")
 
@@ -101,7 +101,7 @@ class FittedModel:
         if out is not None:
             _check_folder(user_path(out), source)
         reviews = self.extractor.readable(self.extractor.languages.mark(read_reviews(source, **reading)))
-        unit, run = self.posterior.wiring.unit, text_runner(None, progress)
+        unit, run = self.posterior.wiring.unit, self.extractor.runner(None, progress)
         corpus = build_corpus(reviews, self.extractor, unit, period=self.period, min_count=1, run=run)
         prediction = Prediction.of(self.posterior, reviews, corpus)
         if out is not None:
@@ -191,7 +191,7 @@ def _extractor_to_plain(extractor: Extractor) -> Plain:
 def _extractor_from_plain(plain: Plain, own_class: type[Language] | None) -> Extractor:
     main, *others = plain["languages"]
     each = (_language_from_plain(main, own_class), *(_language_from_plain(other, None) for other in others))
-    return EXTRACTORS[plain["kind"]](Languages(each, plain["usual"]), **plain["settings"])
+    return EXTRACTORS[plain["kind"]].from_settings(Languages(each, plain["usual"]), plain["settings"])
 
 
 def _language_to_plain(language: Language) -> Plain:

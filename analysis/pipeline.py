@@ -23,23 +23,15 @@ from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.corpus.periods import suitable_period
+from topicmood.preprocessing.encoder.source import EncoderName
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.lexicon import Lexicon
-from topicmood.preprocessing.loading import (
-    WordList,
-    readable_reviews,
-    usable_reviews,
-    with_languages,
-    word_list,
-)
-from topicmood.preprocessing.opinions.extractor import Extractor, Rules
+from topicmood.preprocessing.loading import WordList, usable_reviews, with_extractor, word_list
 from topicmood.preprocessing.reading import Source
-from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination
 from topicmood.support.paths import paths_among
-from topicmood.support.tasks import text_runner
 
 
 def analyze(
@@ -58,6 +50,7 @@ def analyze(
     period: str | None = None,
     min_count: int | None = None,
     language: str | Language | None = None,
+    encoder: EncoderName = "default",
     positive: WordList = (),
     negative: WordList = (),
     replace_lexicon: bool = False,
@@ -73,6 +66,7 @@ def analyze(
         source: A file, several files, or a DataFrame.
         out: A folder for the tables, the report and the fitted model.
         settings: Keyword arguments of the model's program, such as `alpha` or `seeds`.
+        encoder: The sentence encoder that reads beside the rules: its name on the hub, a folder, or "none".
         positive, negative: Words to add to the lexicon or, with `replace_lexicon`, to use in its place.
         dictionary: Words that the segmenter must keep whole.
         by: A column whose values, such as products or shops, are compared topic by topic.
@@ -89,10 +83,15 @@ def analyze(
     if by is not None:
         reviews.column(by)
     words = {"positive": positive, "negative": negative, "replace_lexicon": replace_lexicon}
-    reviews, extractor = _choose_extractor(reviews, model, language, dictionary, **words)
+    if not isinstance(language, Language):
+        # A seed word works only if the segmenter leaves it whole.
+        dictionary = [*word_list(dictionary), *chain(*model.seeds.values())]
+    reviews, extractor = with_extractor(
+        reviews, model.unit, language, encoder, device, dictionary=dictionary, **words
+    )
     model = _with_seeds_in_normal_spelling(model, extractor.languages)
     period = period or suitable_period(reviews.table["time"])
-    run = text_runner(scheduler, progress)
+    run = extractor.runner(scheduler, progress)
     corpus = build_corpus(reviews, extractor, model.unit, period=period, min_count=min_count, run=run)
     _check_fittable(model, corpus, extractor.languages)
 
@@ -156,18 +155,6 @@ def _engine_lasting(sweeps: int | None, engine: str | Engine | None) -> str | En
     return Gibbs.lasting(sweeps)
 
 
-def _choose_extractor(
-    reviews: Reviews, model: Model, language: str | Language | None, dictionary: WordList, **words: Any
-) -> tuple[Reviews, Extractor]:
-    """What reads these reviews, and those of them that it can read."""
-    if not isinstance(language, Language):
-        # A seed word works only if the segmenter leaves it whole.
-        dictionary = [*word_list(dictionary), *chain(*model.seeds.values())]
-    reviews, languages = with_languages(reviews, language, dictionary=dictionary, **words)
-    extractor = Rules(languages)
-    return readable_reviews(reviews, extractor), extractor
-
-
 def _with_seeds_in_normal_spelling(model: Model, languages: Languages) -> Model:
     """Terms are in normal spelling, so 價格 must become 价格 to be found."""
 
@@ -181,6 +168,6 @@ def _with_seeds_in_normal_spelling(model: Model, languages: Languages) -> Model:
 
 def _check_fittable(model: Model, corpus: Corpus, languages: Languages) -> None:
     check_corpus(corpus)
-    no_lexicon = languages.main.lexicon == Lexicon()
+    no_lexicon = languages.main.lexicon == Lexicon() and not corpus.vectors
     if no_lexicon and "sentiment" in read_wiring(model, corpus, max(len(model.seeds), 1)).latents:
         raise InputError(f"The model {model.name} needs a lexicon; give --positive and --negative.")

@@ -46,7 +46,10 @@ def _seeds(
 )
 @reading_options
 @click.option(
-    "--language", metavar="NAME", help="chinese, thai, english or tokenised. Recognised if not given."
+    "--language", metavar="NAME", help="chinese, thai, english, tokenised or other. Recognised if not given."
+)
+@click.option(
+    "--encoder", metavar="NAME|FOLDER|none", help="Reads beside the rules. A multilingual one if not given."
 )
 @click.option("--report-language", type=click.Choice(["en", "zh"]), help="The report's own wording.")
 @click.option("--positive", metavar="FILE", help="Words of praise to add to the lexicon.")
@@ -64,7 +67,7 @@ def _seeds(
 @click.option(
     "--engine", type=click.Choice(["gibbs", "svi"]), help="Gibbs, unless the model or device needs SVI."
 )
-@click.option("--device", default="cpu", metavar="cpu|cuda", help="Where SVI runs.")
+@click.option("--device", default="cpu", metavar="cpu|cuda", help="Where SVI and the encoder run.")
 @click.option("--chains", default=4, help="Gibbs chains, or SVI restarts.")
 @click.option("--sweeps", type=int, help="Gibbs sweeps a chain; 500 if not given.")
 @click.option("--seed", default=0, help="The same seed gives the same result.")

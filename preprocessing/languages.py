@@ -13,7 +13,7 @@ from topicmood.preprocessing.recognition import has_letters_of, language_of
 from topicmood.support.errors import InputError
 
 #: Each is a module of this package that exports a class of the same name, capitalised.
-LANGUAGES = ("chinese", "thai", "english", "tokenised")
+LANGUAGES = ("chinese", "thai", "english", "tokenised", "other")
 
 _SAMPLED_REVIEWS = 500
 # With fewer readable reviews than this share, an analysis would not be one of the file.
@@ -39,11 +39,11 @@ class Languages:
         return self.each[0]
 
     def __contains__(self, name: str) -> bool:
-        return any(language.name == name for language in self.each)
+        return any(language.name in (name, ours(name)) for language in self.each)
 
     def __getitem__(self, name: str) -> Language:
-        """The language of that name or, if there is none, the main one."""
-        return next((language for language in self.each if language.name == name), self.main)
+        """The language that reads the one of that name or, if there is none, the main one."""
+        return next((language for language in self.each if language.name in (name, ours(name))), self.main)
 
     def name_of(self, text: str) -> str:
         """The review's language, which need not be one of these."""
@@ -60,6 +60,11 @@ class Languages:
         return replace(reviews, table=reviews.table.assign(language=names))
 
 
+def ours(name: str) -> str:
+    """Which of `LANGUAGES` reads a recognised language."""
+    return name if name in LANGUAGES else "other"
+
+
 def language_class(name: str) -> type[Language]:
     """The language of that name. Only that language's libraries are imported."""
     if name not in LANGUAGES:
@@ -67,16 +72,23 @@ def language_class(name: str) -> type[Language]:
     return getattr(import_module(f"topicmood.preprocessing.{name}"), name.capitalize())
 
 
-def recognise(texts: Sequence[str]) -> str:
-    """The commonest of our languages among the reviews, judged from an evenly spaced sample."""
+def recognise(texts: Sequence[str], *, any_language: bool = False) -> str:
+    """The commonest of our languages among the reviews, judged from an evenly spaced sample.
+
+    Args:
+        any_language: Whether an encoder is at hand for those that have no rules.
+    """
     votes = count_languages(texts)
     if not votes:
         raise InputError("No words tell the language of the reviews: check --text, or give --language.")
+    if any_language:
+        return ours(next(iter(votes)))
     readable = [name for name in votes if name in LANGUAGES]
     if sum(votes[name] for name in readable) < _ENOUGH_READABLE * sum(votes.values()):
         raise InputError(
-            f"The reviews seem to be in {next(iter(votes))}, not Chinese, Thai or English: name one of those "
-            "with --language, or give --language tokenised, with spaces between words and your own lexicon."
+            f"The reviews seem to be in {next(iter(votes))}, not Chinese, Thai or English: read them with "
+            "TSEM+ and a multilingual encoder, name one of those three with --language, or give "
+            "--language tokenised, with spaces between words and your own lexicon."
         )
     return readable[0]
 

@@ -7,8 +7,11 @@ from typing import Any
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.corpus.periods import without_stray_dates
+from topicmood.preprocessing.encoder.reader import RulesAndEncoder
+from topicmood.preprocessing.encoder.source import EncoderName, Unavailable, find_encoder
+from topicmood.preprocessing.encoder.training import learnt
 from topicmood.preprocessing.language import Language
-from topicmood.preprocessing.languages import LANGUAGES, Languages, count_languages, language_class, recognise
+from topicmood.preprocessing.languages import Languages, count_languages, language_class, ours, recognise
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.opinions.extractor import Extractor, Rules
 from topicmood.preprocessing.reading import Source, read_reviews, read_words, without_spam
@@ -22,11 +25,6 @@ WordList = str | os.PathLike[str] | Iterable[str]
 def usable_reviews(source: Source, **reading: Any) -> Reviews:
     """The reviews to fit a model on: at least one, and no pasted spam. See `read_reviews` for the options."""
     return _at_least_one(without_stray_dates(without_spam(read_reviews(source, **reading))))
-
-
-def readable_reviews(reviews: Reviews, extractor: Extractor) -> Reviews:
-    """Of the reviews that `with_languages` has marked, those to fit a model on: at least one."""
-    return _at_least_one(extractor.readable(reviews))
 
 
 def _at_least_one(reviews: Reviews) -> Reviews:
@@ -62,19 +60,43 @@ def language_for(
 
 
 def with_languages(
-    reviews: Reviews, language: str | Language | None = None, **words: Any
+    reviews: Reviews, language: str | Language | None = None, *, any_language: bool = False, **words: Any
 ) -> tuple[Reviews, Languages]:
     """The reviews, each marked with its language, and those of ours among them. See `language_for`."""
     # Each language takes the lists, and an iterator or a pipe can be read only once.
     words |= {name: word_list(words[name]) for name in words.keys() - {"replace_lexicon"}}
-    main = language_for(reviews, language, **words)
-    usual = None if language else next(iter(count_languages(reviews.table["clean"].array)))
+    texts = reviews.table["clean"].array
+    main = language_for(reviews, language or recognise(texts, any_language=any_language), **words)
+    usual = None if language else next(iter(count_languages(texts)))
     reviews = Languages((main,), usual).mark(reviews)
-    found = reviews.table["language"].value_counts().index if usual else ()
-    others = [
-        language_for(reviews, name, **words) for name in found if name in LANGUAGES and name != main.name
-    ]
-    return reviews, Languages((main, *others), usual)
+    found = dict.fromkeys(map(ours, reviews.table["language"].value_counts().index if usual else ()))
+    names = [name for name in found if name != main.name and (any_language or name != "other")]
+    return reviews, Languages((main, *(language_for(reviews, name, **words) for name in names)), usual)
+
+
+def with_extractor(
+    reviews: Reviews,
+    unit: str,
+    language: str | Language | None = None,
+    encoder: EncoderName = "default",
+    device: str = "cpu",
+    **words: Any,
+) -> tuple[Reviews, Extractor]:
+    """What reads these reviews, and those of them that it can read: at least one."""
+    try:
+        found = find_encoder(encoder) if unit == "opinions" else None
+    except Unavailable as error:
+        found, reviews = None, reviews.noting(str(error))
+    extractor: Extractor
+    if found:
+        head, space = learnt(found, device)
+        reviews, languages = with_languages(reviews, language, any_language=head.knows("other"), **words)
+        extractor = RulesAndEncoder(languages, found, head, space, device)
+    else:
+        reviews, languages = with_languages(reviews, language, **words)
+        extractor = Rules(languages)
+    reviews = _at_least_one(extractor.readable(reviews))
+    return reviews.noting(f"Read with {extractor}.") if unit == "opinions" else reviews, extractor
 
 
 def load_corpus(
@@ -84,14 +106,13 @@ def load_corpus(
     language: str | Language | None = None,
     period: str | None = None,
     min_count: int | None = None,
+    encoder: EncoderName = "default",
+    device: str = "cpu",
     **reading: Any,
 ) -> Corpus:
     """A corpus of "words", "pairs", "sentences" or "opinions" from files or a DataFrame."""
-    reviews, languages = with_languages(usable_reviews(source, **reading), language)
-    extractor = Rules(languages)
-    return build_corpus(
-        readable_reviews(reviews, extractor), extractor, unit, period=period, min_count=min_count
-    )
+    reviews, extractor = with_extractor(usable_reviews(source, **reading), unit, language, encoder, device)
+    return build_corpus(reviews, extractor, unit, period=period, min_count=min_count)
 
 
 def word_list(words: WordList) -> list[str]:

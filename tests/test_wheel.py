@@ -38,7 +38,13 @@ def test_the_wheel_is_whole_and_runs_the_demo_beside_a_users_models_py(tmp_path)
     for folder in FOLDERS:
         (work / f"{folder}.py").write_text("raise SystemExit('shadowed')")
     # Nothing can be made under a file, not even by root.
-    homeless = {"HOME": os.devnull, "PYTHONPATH": str(work), "PATH": os.environ["PATH"]}
+    homeless = {
+        "HOME": os.devnull,
+        "PYTHONPATH": str(work),
+        "PATH": os.environ["PATH"],
+        "HF_HUB_OFFLINE": "1",
+    }
     printed = run(environment / "bin" / "topicmood", "demo", cwd=work, env=homeless)
     assert "report.html" in printed
+    assert "Read with the rules alone." in printed
     assert len(pd.read_csv(work / "topicmood-demo" / "opinions.csv")) > 8000

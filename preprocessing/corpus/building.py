@@ -38,6 +38,7 @@ class Shard(NamedTuple):
     units: pd.DataFrame
     bags: list[tuple[np.ndarray, pd.Categorical]]
     polarity: dict[str, int]
+    vectors: dict[str, np.ndarray]
 
 
 #: Calls `function(shared, cell)` for every cell, and gives the results in order.
@@ -98,7 +99,7 @@ def _collector_paused() -> Iterator[None]:
 @_collector_paused()
 def cut_shard(job: tuple[Extractor, str], texts: pd.DataFrame) -> Shard:
     extractor, unit = job
-    by_review, polarity = cut_reviews(
+    by_review, polarity, vectors = cut_reviews(
         extractor, unit, *(texts[name].tolist() for name in ("clean", "language", "sides"))
     )
     found = [(row, *passage) for row, each in zip(texts.index, by_review, strict=True) for passage in each]
@@ -118,7 +119,7 @@ def cut_shard(job: tuple[Extractor, str], texts: pd.DataFrame) -> Shard:
     passages["polarity"] = pd.Categorical(passages["polarity"], categories=POLARITIES)
     spans = pd.DataFrame([each[:2] for each in units], columns=["start", "end"], dtype=np.int32)
     spans["passage"] = np.repeat(np.arange(len(grouped), dtype=np.int32), list(map(len, grouped)))
-    return Shard(passages, spans, bags, polarity)
+    return Shard(passages, spans, bags, polarity, vectors)
 
 
 def _joined(unit: str, shards: list[Shard], covariates: pd.DataFrame) -> Corpus:
@@ -135,7 +136,8 @@ def _joined(unit: str, shards: list[Shard], covariates: pd.DataFrame) -> Corpus:
         symbols = union_categoricals(contents)
         sides = np.array([polarity.get(symbol, 0) for symbol in symbols.categories])
         bags[name] = Bags.of(np.concatenate(lengths), symbols.codes, symbols.categories, sides)
-    return Corpus(unit, covariates.loc[rows].rename_axis("row"), passages, units, bags)
+    vectors = {name: np.concatenate([shard.vectors[name] for shard in shards]) for name in shards[0].vectors}
+    return Corpus(unit, covariates.loc[rows].rename_axis("row"), passages, units, bags, vectors)
 
 
 def _without_rare(corpus: Corpus, min_count: int) -> Corpus:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from topicmood.preprocessing.corpus.pairs import match_pairs
-from topicmood.preprocessing.corpus.sides import with_sides
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
-from topicmood.preprocessing.opinions.extractor import Extractor
-from topicmood.preprocessing.reading.reviews import Stretch
+from topicmood.preprocessing.opinions.extractor import Cells, Extractor
 
 #: Between the aspect and the opinion in a pair's symbol.
 PAIR_MARK = "–"
@@ -126,25 +126,27 @@ UNITS = {
 }
 
 
+class Cut(NamedTuple):
+    """Each review's passages, what the lexicons say of their symbols, and the extractor's vectors by unit."""
+
+    passages: list[Iterable[Passage]]
+    polarity: dict[str, int]
+    vectors: dict[str, np.ndarray]
+
+
 def cut_reviews(
-    extractor: Extractor,
-    unit: str,
-    texts: Sequence[str],
-    languages: Sequence[str],
-    sides: Sequence[Sequence[Stretch] | None],
-) -> tuple[list[Iterable[Passage]], dict[str, int]]:
-    """Each review's passages, given the name of its language, and what the lexicons say of the symbols."""
+    extractor: Extractor, unit: str, texts: Sequence[str], languages: Sequence[str], cells: Sequence[Cells]
+) -> Cut:
+    """`languages` has the name of each review's."""
     if (cut := UNITS[unit].cut) is None:
-        reviews = zip(extractor.opinions(texts, languages), texts, sides, languages, strict=True)
-        return [
-            map(_passage_of, with_sides(found, text, cells, extractor.languages, name) if cells else found)
-            for found, text, cells, name in reviews
-        ], {}
+        opinions, vectors = extractor.read(texts, languages, cells)
+        return Cut([map(_passage_of, found) for found in opinions], {}, vectors)
     cutters = {name: Cutter(extractor.languages[name]) for name in dict.fromkeys(languages)}
     passages: list[Iterable[Passage]] = [
         list(cut(cutters[name], text)) for text, name in zip(texts, languages, strict=True)
     ]
-    return passages, {symbol: side for each in cutters.values() for symbol, side in each.polarity.items()}
+    polarity = {symbol: side for each in cutters.values() for symbol, side in each.polarity.items()}
+    return Cut(passages, polarity, {})
 
 
 def _passage_of(found: Opinion) -> Passage:

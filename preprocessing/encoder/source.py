@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 #: All that is read of an encoder. None of these can hold code.
 FILES = ("config.json", "tokenizer.json", "model.safetensors")
 
+#: A name on the hub, a folder, "default", or "none".
+EncoderName = str | os.PathLike[str] | None
+
 _SECONDS_TO_ANSWER = 5
 _DIGEST = "sha256:"
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*", re.ASCII)
@@ -38,7 +41,9 @@ class Encoder:
     revision: str
 
     def __str__(self) -> str:
-        return f"{self.name} at {self.revision.removeprefix(_DIGEST)[:7]}"
+        """Of a folder, only the last part: a report may be passed on."""
+        name = Path(self.name).name if self.revision.startswith(_DIGEST) else self.name
+        return f"{name}@{self.revision.removeprefix(_DIGEST)[:7]}"
 
     def folder(self) -> Path:
         """Where exactly this version is, after a download if need be."""
@@ -64,8 +69,12 @@ DEFAULT = Encoder(
 )
 
 
-def find_encoder(wanted: str | os.PathLike[str] = DEFAULT.name) -> Encoder:
+def find_encoder(wanted: EncoderName = DEFAULT.name) -> Encoder | None:
     """The encoder in that folder or else of that name on the hub, with its files on this machine."""
+    if wanted == "default":
+        wanted = os.environ.get("TOPICMOOD_ENCODER") or DEFAULT.name
+    if wanted is None or (isinstance(wanted, str) and wanted.lower() == "none"):
+        return None
     name, folder = os.fspath(wanted), Path(wanted).expanduser()
     if name and folder.is_dir():
         return Encoder(str(folder.resolve()), _digest(folder))

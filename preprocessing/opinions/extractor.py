@@ -1,17 +1,31 @@
 """What finds the opinions of reviews, a batch at a time. A saved model records which extractor it used."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
 
 from topicmood.preprocessing.language import Opinion
 from topicmood.preprocessing.languages import LANGUAGES, Languages
+from topicmood.preprocessing.opinions.sides import with_sides
 from topicmood.preprocessing.opinions.themes import in_themes_of
-from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.preprocessing.reading.reviews import Reviews, Stretch
+from topicmood.support.tasks import text_runner
 
 UNREADABLE = "in a language that topicmood cannot read"
 NOT_OURS = "not in a language of this model"
+
+#: A review's cells of pros and cons, if it has any.
+Cells = Sequence[Stretch] | None
+
+
+class Found(NamedTuple):
+    """The opinions of each review and, by name, numbers with a row for each of all those opinions."""
+
+    opinions: list[Sequence[Opinion]]
+    vectors: dict[str, np.ndarray]
 
 
 @dataclass(frozen=True)
@@ -22,23 +36,33 @@ class Extractor(ABC):
     languages: Languages
 
     @abstractmethod
-    def opinions(self, texts: Sequence[str], languages: Sequence[str]) -> list[Sequence[Opinion]]:
-        """The opinions of each review, given the name of its language. No review's depend on another."""
-
-    def reads(self, language: str) -> bool:
-        return language in self.languages
+    def read(self, texts: Sequence[str], languages: Sequence[str], cells: Sequence[Cells]) -> Found:
+        """Given the name of each review's language. No review's opinions depend on another."""
 
     def settings(self) -> dict[str, Any]:
-        """Plain data from which `type(self)(languages, **settings)` makes the same extractor."""
+        """Plain data from which `from_settings` makes the same extractor."""
         return {}
+
+    @classmethod
+    def from_settings(cls, languages: Languages, settings: dict[str, Any]) -> "Extractor":
+        return cls(languages)
+
+    def runner(self, scheduler: str | None, progress: bool) -> Callable[..., list[Any]]:
+        """What `build_corpus` takes as `run`."""
+        return text_runner(scheduler, progress)
+
+    def finished(self, opinions: Sequence[Opinion], text: str, name: str, cells: Cells) -> Sequence[Opinion]:
+        """One review's opinions, in the main language's themes and on the sides that its cells give them."""
+        opinions = in_themes_of(self.languages.main.name, name, opinions)
+        return with_sides(opinions, text, cells, self.languages, name) if cells else opinions
 
     def readable(self, reviews: Reviews) -> Reviews:
         """Reviews that `Languages.mark` has marked, less those that this cannot read, and a note of both."""
         names, counts = reviews.table["language"], []
         for name, count in names.value_counts().items():
             shown = name.capitalize() if name in LANGUAGES else name
-            counts.append(f"{count:,} in {shown}" + ("" if self.reads(name) else " (skipped)"))
-            if not self.reads(name):
+            counts.append(f"{count:,} in {shown}" + ("" if name in self.languages else " (skipped)"))
+            if name not in self.languages:
                 reason = NOT_OURS if name in LANGUAGES else UNREADABLE
                 reviews = reviews.without(names.index[names == name], f"{reason}: {shown}")
         if (names == self.languages.main.name).all():
@@ -51,8 +75,12 @@ class Rules(Extractor):
 
     kind = "rules"
 
-    def opinions(self, texts: Sequence[str], languages: Sequence[str]) -> list[Sequence[Opinion]]:
-        return [
-            in_themes_of(self.languages.main.name, name, self.languages[name].opinions(text))
-            for text, name in zip(texts, languages, strict=True)
+    def __str__(self) -> str:
+        return "the rules alone"
+
+    def read(self, texts: Sequence[str], languages: Sequence[str], cells: Sequence[Cells]) -> Found:
+        opinions = [
+            self.finished(self.languages[name].opinions(text), text, name, stretches)
+            for text, name, stretches in zip(texts, languages, cells, strict=True)
         ]
+        return Found(opinions, {})

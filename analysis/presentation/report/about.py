@@ -9,6 +9,8 @@ import pandas as pd
 from topicmood.analysis.findings.contact_details import mask_contacts
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.wording import Wording
+from topicmood.preprocessing.encoder.reader import RulesAndEncoder
+from topicmood.preprocessing.opinions.extractor import Extractor
 from topicmood.support.errors import with_flags
 
 #: Names, each with its value.
@@ -60,6 +62,7 @@ def _settings(findings: Findings, words: Wording) -> Facts:
         "engine": words("by_sampling" if posterior.is_markov else "by_optimising", runs=posterior.chains),
         "seed": fitted["seed"],
         "language": words.translated(model.language.name),
+        "reader": _reader(model.extractor, words),
         "period": None if findings.period_tallies.empty else words.translated(model.period),
         **{role: findings.reviews.taken.get(role) for role in ("text", "time", "rating")},
         "version": f"topicmood {version('topicmood')}",
@@ -70,6 +73,12 @@ def _settings(findings: Findings, words: Wording) -> Facts:
     return facts + [
         (name, mask_contacts(json.dumps(value, ensure_ascii=False, default=str))) for name, value in given
     ]
+
+
+def _reader(extractor: Extractor, words: Wording) -> str:
+    if isinstance(extractor, RulesAndEncoder):
+        return words("with_encoder", encoder=extractor.encoder)
+    return words("rules_alone")
 
 
 def _verdict(topic: int, judged: pd.Series, measures: list[str], words: Wording) -> Verdict:

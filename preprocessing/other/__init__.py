@@ -1,0 +1,5 @@
+"""Languages that have no rules here."""
+
+from topicmood.preprocessing.other.language import Other
+
+__all__ = ["Other"]
