@@ -1,12 +1,10 @@
 """Text in any language whose words are already separated by spaces."""
 
 import re
-from collections.abc import Sequence
 
 from topicmood.preprocessing.extraction import Piece, RuleLanguage
 from topicmood.preprocessing.grammar import Grammar
-from topicmood.preprocessing.judging import Cue
-from topicmood.preprocessing.language import Opinion, Tag, Token
+from topicmood.preprocessing.language import Opinion, Tag
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.support.errors import InputError
 
@@ -38,6 +36,7 @@ class Tokenised(RuleLanguage):
     clause_pattern = re.compile(_CLAUSE)
     sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?:[^\S\r\n]|[{_PAUSES}])++{_CLAUSE})*+")
     separator = " "
+    adjective_first = True
     grammar = Grammar(negation="¬", negations=frozenset(_NEGATIONS.split()))
     general = grammar.general
     stop_words = frozenset(_FUNCTION_WORDS.split())
@@ -46,12 +45,29 @@ class Tokenised(RuleLanguage):
     def bundled_lexicon(cls) -> Lexicon:
         return Lexicon()
 
-    def opinions(self, text: str) -> Sequence[Opinion]:
+    def opinions(self, text: str) -> list[Opinion]:
         if not (self.lexicon.positive or self.lexicon.negative):
             raise InputError(
                 "Tokenised text has no built-in lexicon: give your lists of positive and negative words."
             )
-        return super().opinions(text)
+        found = []
+        for start, end in self.clauses(text):
+            clause = text[start:end]
+            for opinion in super().opinions(clause) or self._unjudged(clause):
+                found.append(
+                    opinion._replace(start=start + opinion.start, end=start + opinion.end, aspect="")
+                )
+        return found
+
+    def _unjudged(self, clause: str) -> list[Opinion]:
+        """A lexicon of one's own has gaps, so the model gets the other clauses too, with unknown polarity."""
+        nouns = [token for token in self.tokens(clause) if token.tag == Tag.NOUN]
+        return [
+            self.remark(clause, 0, len(clause))._replace(
+                opinion=clause[last.start : last.end], head=last.word, mood=(last.word,)
+            )
+            for last in nouns[-1:]
+        ]
 
     def _words(self, clause: str) -> list[Piece]:
         return [(word[0].lower(), *word.span()) for word in _WORD.finditer(clause)]
@@ -65,9 +81,3 @@ class Tokenised(RuleLanguage):
         if word in self.grammar.negations:
             return Tag.NEGATION
         return Tag.NOUN if any(map(str.isalpha, word)) else Tag.OTHER
-
-    def _unknown_cues(self, thought: list[Token]) -> list[Cue]:
-        return [Cue(at, at, 0) for at, token in enumerate(thought) if token.tag == Tag.NOUN][-1:]
-
-    def _aspect(self, text: str, thought: list[Token], extent: range, cue: Cue) -> str:
-        return ""

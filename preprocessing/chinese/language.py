@@ -1,34 +1,27 @@
 """Chinese reviews as clauses, tagged words and opinions."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Sequence
 from functools import cached_property, lru_cache
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import filterfalse
 
-from topicmood.preprocessing.chinese.phrases import Parser, Phrase
-from topicmood.preprocessing.chinese.roles import REACH, TAGS
+from topicmood.preprocessing.chinese.roles import ORDER, TAGS
 from topicmood.preprocessing.chinese.segmenter import normalize
-from topicmood.preprocessing.chinese.terms import terms
 from topicmood.preprocessing.chinese.vocabulary import Vocabulary
 from topicmood.preprocessing.chinese.word_lists import GENERAL, GRAMMAR, NEGATIVE, POSITIVE
-from topicmood.preprocessing.language import Language, Opinion, Tag, Token
+from topicmood.preprocessing.grammar import EMOJI_LEXICON
+from topicmood.preprocessing.language import Tag, Token
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.opinions.parser import Phrase
+from topicmood.preprocessing.opinions.polarity import Judge
+from topicmood.preprocessing.opinions.review import ParsedLanguage
+from topicmood.preprocessing.opinions.roles import Clause
 
 STOPS = r"。．.!！?？…\n\r"
 PAUSES = r"\s,，;；、~～:：()（）\[\]【】「」#|"
-CLAUSE = rf"(?:[^{STOPS}{PAUSES}]+|(?<=\d)[.:](?=\d))+"
-# A bare aspect (质量，) or a label before a colon (外形外观：) lends itself to the next clause.
-BARE_ASPECT = re.compile(r"[Nnv]{0,2}Nn?")
-LABEL = re.compile(r"[NnvJja]{0,2}[Nn]|J")
-CACHED_CLAUSES = 1 << 16
-
-
-class Reading(NamedTuple):
-    """A clause's opinions, with spans that count from its start, or else what it lends to the next clause."""
-
-    opinions: list[Opinion]
-    heading: str = ""
+# A space ends a clause, except where it sets off a Latin word or a number.
+CLAUSE = rf"(?:[^{STOPS}{PAUSES}]+|(?<=\d)[.:](?=\d)|(?:(?<=[A-Za-z\d]) (?=\w)|(?<=\w) (?=[A-Za-z\d])))+"
+_GENERIC = frozenset(word for word, theme in GRAMMAR.themes.items() if theme == GENERAL)
 
 
 @lru_cache(maxsize=4)
@@ -36,88 +29,48 @@ def _vocabulary(lexicon: Lexicon, dictionary: tuple[str, ...]) -> Vocabulary:
     return Vocabulary(lexicon, dictionary)
 
 
-class Chinese(Language):
+class Chinese(ParsedLanguage):
     """Simplified or traditional Chinese. The word lists behind it are plain text, in data/."""
 
     name = "chinese"
     general = GENERAL
     clause_pattern = re.compile(CLAUSE)
     sentence_pattern = re.compile(rf"{CLAUSE}(?:(?:(?![\n\r])[{PAUSES}])+{CLAUSE})*")
-    stop_words = GRAMMAR["filler"] | GRAMMAR["link"] | GRAMMAR["facet"]
+    grammar = GRAMMAR
+    stop_words = GRAMMAR.stop_words
+    _order = ORDER
 
     @classmethod
     def bundled_lexicon(cls) -> Lexicon:
-        return Lexicon(frozenset(POSITIVE), frozenset(NEGATIVE))
+        return EMOJI_LEXICON | Lexicon(frozenset(POSITIVE), frozenset(NEGATIVE))
 
     def tokens(self, clause: str) -> list[Token]:
-        words, roles = self._vocabulary.parse(normalize(clause))
-        ends = accumulate(map(len, words))
         return [
-            Token(word, TAGS.get(role, Tag.OTHER), end - len(word), end)
-            for word, role, end in zip(words, roles, ends, strict=True)
+            Token(word, TAGS.get(role, Tag.OTHER), start, end)
+            for word, role, start, end in zip(*self._clause(clause), strict=False)
         ]
-
-    def opinions(self, text: str) -> list[Opinion]:
-        found: list[Opinion] = []
-        heading = ""
-        for match in self.clause_pattern.finditer(text):
-            start, end = match.span()
-            opinions, heading = self._read(match[0], heading, text.startswith(("：", ":"), end))
-            for opinion in opinions:
-                if found and found[-1].head == opinion.head and _repeats(found[-1], opinion, start):
-                    found[-1] = found[-1]._replace(end=start + opinion.end)
-                else:
-                    found.append(Opinion(start + opinion.start, start + opinion.end, *opinion[2:]))
-        return found
-
-    def __reduce__(self) -> tuple[type["Chinese"], tuple[Lexicon, tuple[str, ...]]]:
-        """Workers rebuild the dictionary, which is quicker than receiving it."""
-        return type(self), (self.lexicon, self.dictionary)
 
     @cached_property
     def _vocabulary(self) -> Vocabulary:
         return _vocabulary(self.lexicon, self.dictionary)
 
     @cached_property
-    def _read(self) -> Callable[[str, str, bool], Reading]:
-        """Nearly half the clauses of a corpus repeat an earlier one."""
-        return lru_cache(maxsize=CACHED_CLAUSES)(self._read_clause)
+    def _judge(self) -> Judge:
+        return Judge(GRAMMAR, self._vocabulary.lexicon, self.bundled_lexicon())
 
-    def _read_clause(self, text: str, heading: str, before_colon: bool) -> Reading:
-        clause = self._vocabulary.parse(normalize(text))
-        if (LABEL if before_colon else BARE_ASPECT).fullmatch(clause.roles):
-            return Reading([], "" if clause.roles == "J" else text)  # 缺点： names no aspect
-        lent = self._vocabulary.parse(normalize(heading)).words if heading else []
-        phrases = list(Parser(clause, self._vocabulary, lent[-1] if lent else "").phrases())
-        if not phrases:
-            return Reading([])
-        offsets = [0, *accumulate(map(len, clause.words))]
-        opinions = []
-        for phrase, span in zip(phrases, _spans(phrases, len(clause.words)), strict=True):
-            aspect = text[offsets[phrase.aspect.start] : offsets[phrase.aspect.stop]]
-            aspect_words = clause.words[phrase.aspect.start : phrase.aspect.stop]
-            if not aspect and phrase is phrases[0]:
-                aspect, aspect_words = heading, lent
-            written = text[offsets[phrase.opinion.start] : offsets[phrase.opinion.stop]]
-            head = "不" * phrase.negated + phrase.head
-            evidence = terms(clause, phrase, span, aspect_words, head)
-            start, end = offsets[span.start], offsets[span.stop]
-            opinions.append(Opinion(start, end, aspect, written, head, phrase.polarity, *evidence))
-        return Reading(opinions)
+    def _clause(self, text: str) -> Clause:
+        return self._vocabulary.parse(normalize(text))
 
-
-def _repeats(last: Opinion, opinion: Opinion, offset: int) -> bool:
-    """好评好评好评 is one opinion."""
-    return opinion.aspect in ("", last.aspect) and offset + opinion.start - last.end < 3
-
-
-def _spans(phrases: list[Phrase], length: int) -> Iterator[range]:
-    """Shares a clause's words out among its judgements. Each takes those that lead up to it."""
-    floor, previous = 0, None
-    for phrase in phrases:
-        start = (
-            phrase.aspect.start if phrase.opinion == previous else max(floor, phrase.opinion.start - REACH)
+    def _terms(
+        self, clause: Clause, span: range, aspect: Sequence[str], phrase: Phrase, head: str
+    ) -> tuple[tuple[str, ...], tuple[str, ...], str]:
+        beside = [clause.words[at] for at in span if clause.roles[at] in "NP"]
+        # The last noun names the aspect: 包装质量 is about quality.
+        named = dict.fromkeys([*aspect[::-1], phrase.head, *beside])
+        subject = tuple(filterfalse(_GENERIC.__contains__, named))
+        theme = next(filter(None, map(GRAMMAR.themes.get, subject)), "" if subject else GENERAL)
+        # One symbol, and only where the lexicon is unsure. With more, the sentiment labels drift into topics.
+        mood = (
+            () if abs(phrase.polarity) == 2 else ("·".join(filter(None, [*aspect[-1:], head, phrase.cue])),)
         )
-        floor = max(phrase.opinion.stop, phrase.aspect.stop)
-        yield range(start, min(floor + REACH, length) if phrase is phrases[-1] else floor)
-        previous = phrase.opinion
+        return subject or (phrase.head,), mood, theme

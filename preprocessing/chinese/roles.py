@@ -1,47 +1,24 @@
-"""The part that each word plays in an opinion.
+"""The roles of Chinese words, and their order.
 
-A role is one letter, so that a clause is a short string and a rule is a regular expression over it.
+Beside the common roles, Chinese has P, who uses the product (孩子), and five that `settle` removes:
 
-    J  judges: 干净            j  judges in some places: 快        a  describes: 大
-    N  a known aspect          n  any other noun                   K  an aspect or a judgement: 卫生
-    P  who uses it: 孩子       m  a number or measure              H  好, which is also a degree word
-
-The other roles are sections of data/grammar.txt, listed in `SECTION_ROLES`.
+    K  an aspect or a judgement: 卫生      H  好, which is also a degree word
+    M  an amount or a degree: 很多         R  a tense or an excess: 过          f  a facet: 程度
 """
 
-import re
-
 from topicmood.preprocessing.language import Tag
+from topicmood.preprocessing.opinions.order import WordOrder
+from topicmood.preprocessing.opinions.roles import settler
 
-#: How many words a rule looks back.
-REACH = 10
-
-# Where a word is in two sections, the later one holds.
+#: The sections of data/grammar.txt that give a role and are no class of `Grammar`.
 SECTION_ROLES = {
     "other": "x",
     "verb": "v",
     "noun": "n",
     "facet": "f",
     "nobody": "p",
-    "filler": "F",
-    "link": "L",
-    "degree": "D",
-    "excess": "X",
-    "negation": "G",
-    "unable": "U",
-    "prone": "E",
-    "particle": "l",
-    "of": "e",
-    "after": "S",
-    "much": "M",
+    "amount": "M",
     "past": "R",
-    "turn": "T",
-    "and": "C",
-    "than": "B",
-    "wish": "W",
-    "doubt": "Q",
-    "grievance": "Z",
-    "late": "Y",
 }
 
 #: By jieba's part of speech, or else its first letter. A word that jieba lacks has "", and is a noun.
@@ -63,17 +40,16 @@ JIEBA_ROLES = {
 TAGS = {
     role: tag
     for roles, tag in [
-        ("NnPf", Tag.NOUN),
+        ("NnPfO", Tag.NOUN),
         ("vL", Tag.VERB),
-        ("Jja", Tag.ADJECTIVE),
+        ("JjaI", Tag.ADJECTIVE),
         ("DXFEYZ", Tag.ADVERB),
         ("GU", Tag.NEGATION),
     ]
     for role in roles
 }
 
-# By the roles that they settle, rules that each rename one word by its neighbours. They apply in order.
-RULES = {
+_RULES = {
     "H": [
         (r"H(?=[HJjaKM]|G[JjaH])", "D"),  # 好贵
         (r"(?<=v)H(?=[lRpnNv])", "x"),  # 装好了
@@ -92,6 +68,7 @@ RULES = {
         (r"K(?=[FLe]{0,3}(?:[ja](?!n)|J[le]{0,3}$)|e?N(?!l?$))", "N"),  # 卫生一般, 保湿效果好
         (r"K", "J"),
     ],
+    "jm": [(r"(?<=n)[jm](?=F{0,2}[DXG]{1,2}[Jja])", "n"), (r"(?<=m)j(?![Nne])", "m")],  # 芒果干很甜; 八折
     "ja": [
         (r"(?<![DXG])J(?=(?:F?[DXG]{1,3})?a[le]{0,2}$)", "N"),  # 色差很大
         (r"(?<=G)a(?=[Jj])", "F"),  # 不大方便
@@ -103,16 +80,20 @@ RULES = {
         (r"a(?=l?S)|(?<![^T])a(?=[le]{0,2}$)", "J"),  # 小了点
     ],
 }
-_COMPILED = [
-    (re.compile(f"[{unsettled}]").search, [(re.compile(pattern).sub, role) for pattern, role in rules])
-    for unsettled, rules in RULES.items()
-]
 
-
-def settle(roles: str) -> str:
-    """A clause's roles, once each word that can play two has been given one."""
-    for applies, rules in _COMPILED:
-        if applies(roles):
-            for rename, role in rules:
-                roles = rename(role, roles)
-    return roles
+ORDER = WordOrder(
+    settler(_RULES),
+    aspects=[
+        r"^T?[pm]{0,2}([Nn]{1,4})F{1,2}m[DJeC]*@",  # 它是一款很好的
+        r"(?<![BC])([nN]?N)(?:[^NnP]{0,5}|[BC][^N]{1,4}|C(N)[^N]{0,3}|BN[^N]{0,3})[@&]",  # 发货速度也很快
+        r"(?<![BCvxnlG])(N?n{1,2})(?:[FLel]{0,3}|v[eLl][FLl]{0,2})[@&]",  # 牛肉吃起来很香
+        r"[@&][ep]{0,2}(N{1,2})(?![NnDXGFJ])",  # 很好的服务
+        r"(?:@ea?|^@(?=[Nn]+$))([Nn]{1,4})(?![NnDXGFJ])",
+        r"&l?[pm]{0,3}e?([Nn]{1,4})(?![NnDXGFJ])",
+        r"([Nn]{1,3})C([Nn]{1,3})[FL]{0,3}[@&]",
+        r"(?<![BNn])([Nn]{2,4})[FLelp]{0,3}[@&]",
+    ],
+    topics=[r"([Nn]{1,3})"],
+    heading=r"[pm]{0,2}[Nnvae]{0,3}[Nn]",
+    borrowing=r"i",
+)

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 import warnings
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import cache
 from math import inf, log
 
 import opencc
@@ -32,17 +33,19 @@ ENTRY = re.compile(
 ATOM = re.compile(r"[a-z][a-z0-9]*|[0-9]+(?:\.[0-9]+)?|.", re.S)
 
 
+@cache
+def _converter(tables: str) -> Callable[[str], str]:
+    return opencc.OpenCC(tables).convert
+
+
 class _NormalCharacters(dict[int, str]):
     """A table for `str.translate`, filled on demand. One character at a time keeps every span in place."""
-
-    def __init__(self) -> None:
-        self.simplify = opencc.OpenCC("t2s").convert
 
     def __missing__(self, code: int) -> str:
         character = chr(code)
         normal = character
         if character.isalnum():
-            normal = self.simplify(unicodedata.normalize("NFKC", character).lower())
+            normal = _converter("t2s")(unicodedata.normalize("NFKC", character).lower())
         self[code] = normal if len(normal) == 1 else character
         return self[code]
 
@@ -50,8 +53,17 @@ class _NormalCharacters(dict[int, str]):
 _NORMAL_CHARACTERS = _NormalCharacters()
 
 
+# Simplified Chinese keeps these in some words (著名, 覆盖) and not in others (睡不著, 回覆).
+_BY_WORD = re.compile("[著覆瞭藉乾徵沈]")
+
+
 def normalize(text: str) -> str:
     """Simplified, half-width and lower case, at the same length."""
+    if _BY_WORD.search(text):
+        # The Taiwan tables know only traditional words, and would turn a simplified 显著 into 显着.
+        respelled = _converter("tw2s")(_converter("s2t")(text))
+        if len(respelled) == len(text):
+            text = _BY_WORD.sub(lambda match: respelled[match.start()], text)
     return text.translate(_NORMAL_CHARACTERS)
 
 

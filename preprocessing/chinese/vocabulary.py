@@ -1,10 +1,10 @@
-"""Cuts a clause into words that know their role and polarity."""
+"""Cuts a clause into words that know their role."""
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
+from itertools import accumulate
 
-from topicmood.preprocessing.chinese.roles import JIEBA_ROLES, SECTION_ROLES, settle
+from topicmood.preprocessing.chinese.roles import JIEBA_ROLES, ORDER, SECTION_ROLES
 from topicmood.preprocessing.chinese.segmenter import Segmenter, normalize
 from topicmood.preprocessing.chinese.word_lists import (
     ASPECTS,
@@ -13,8 +13,11 @@ from topicmood.preprocessing.chinese.word_lists import (
     NEGATIVE,
     PEOPLE,
     POSITIVE,
+    SECTIONS,
 )
+from topicmood.preprocessing.grammar import EMOJI
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.opinions.roles import Clause
 
 # jieba's dictionary holds phrases such as 很快, 质量差 and 香甜可口. By their length, the roles of the two
 # halves into which they are split; ? is a word that we do not list.
@@ -25,13 +28,6 @@ PHRASES = {
 }
 
 
-class Clause(NamedTuple):
-    """A clause's words in normal spelling, which together spell it whole, and the role of each."""
-
-    words: list[str]
-    roles: str
-
-
 class Vocabulary:
     """Our word lists, the user's, and jieba's dictionary behind them."""
 
@@ -39,25 +35,22 @@ class Vocabulary:
         lexicon = Lexicon(
             *(frozenset(map(normalize, words)) for words in (lexicon.positive, lexicon.negative))
         )
-        self.polarities = {word: lexicon.polarity(word) for word in lexicon.positive | lexicon.negative}
-        agreement = sum(map(lexicon.polarity, POSITIVE)) - sum(map(lexicon.polarity, NEGATIVE))
-        #: The polarity that the grammar gives a complaint. It follows a lexicon whose sides are swapped.
-        self.blame = 1 if agreement < 0 else -1
-
+        self.lexicon = lexicon
         user_words = set(map(normalize, dictionary))
         roles = dict.fromkeys(user_words, "N")
         roles |= dict.fromkeys(DESCRIPTIONS, "a")
-        roles |= {word: role for section, role in SECTION_ROLES.items() for word in GRAMMAR[section]}
+        roles |= {word: role for section, role in SECTION_ROLES.items() for word in SECTIONS[section]}
+        roles |= GRAMMAR.roles | {"过": "R"}
         roles |= {word: "P" if subject == PEOPLE else "N" for word, subject in ASPECTS.items()}
         # Words of the bundled lexicon still mark an opinion when another lexicon gives the polarity.
-        for word in {*POSITIVE, *NEGATIVE, *self.polarities}:
-            if word in GRAMMAR["guarded"]:
+        for word in {*POSITIVE, *NEGATIVE, *lexicon.positive, *lexicon.negative}:
+            if word in GRAMMAR.guarded:
                 roles[word] = "j"
             elif word in ASPECTS:
                 roles[word] = "K"
             elif roles.get(word, "n") in "Nnva":
                 roles[word] = "J"
-        self._roles = roles | {"好": "H"}
+        self._roles = roles | {"好": "H", " ": ""} | {face: "I" for face in EMOJI if lexicon.polarity(face)}
         self._segmenter = Segmenter(roles, user_words)
         self._pieces: dict[str, Clause] = {}
 
@@ -69,7 +62,16 @@ class Vocabulary:
             piece = self._pieces.get(token) or self._learn(token)
             words += piece.words
             roles.append(piece.roles)
-        return Clause(words, settle("".join(roles)))
+        ends = list(accumulate(map(len, words)))
+        starts = [0, *ends[:-1]]
+        if " " in clause:
+            kept = [at for at, word in enumerate(words) if word != " "]
+            words = [words[at] for at in kept]
+            starts, ends = [starts[at] for at in kept], [ends[at] for at in kept]
+        settled = ORDER.settle("".join(roles))
+        if "C" in settled and not SECTIONS["mutual"].isdisjoint(words):
+            settled = settled.replace("C", "B")
+        return Clause(words, settled, starts, ends)
 
     def _learn(self, token: str) -> Clause:
         words = self._split(token)

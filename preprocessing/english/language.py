@@ -10,9 +10,12 @@ from topicmood.preprocessing.lexicon import Lexicon
 _GAP = r"[^\S\r\n]"
 _CHUNK = r"(?:[^\s.,;:!?()…—–-]|(?<=\d)[.,:](?=\d)|(?<=\w)-(?=\w))++"
 _CLAUSE = rf"{_CHUNK}(?:{_GAP}++(?!(?i:but|however|although|because)\b){_CHUNK})*+"
+# Text that has been through a tokeniser has spaces in its contractions: do n't, it ' s.
+_NT = r"\s?n\s?['’]?\s?t\b"
 _TOKEN = re.compile(
-    r"""(?P<cannot>(?:can|could)\s?not\b|(?:ca|could)n['’]?t\b)
-    | (?P<not>(?:do|does|did|is|are|was|were|has|have|had|would|should|will|wo|ai)(?:n['’]?t|\s+not)\b)
+    rf"""(?P<cannot>(?:can|could)\s?not\b|(?:ca|could){_NT})
+    | (?P<not>(?:do|does|did|is|are|was|were|has|have|had|would|should|will|wo|ai)(?:{_NT}|\s+not\b))
+    | (?P<be>(?<=\s)['’]\s?(?:s|m|re)\b) | (?P<have>(?<=\s)['’]\s?(?:ve|ll|d)\b)
     | \d+(?:[.,]\d+)+ | [^\W_]+(?:['’][a-z]+)? | (?P<sign>[^\s\ufe0f-])(?P=sign)*""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -21,6 +24,7 @@ _BEFORE_NOUN = frozenset(
 )
 _SUBJECTS = frozenset({"i", "we", "you", "they", "he", "she"})
 _BEFORE_VERB = _SUBJECTS | {"to", "not", "cannot", "never", "can", "will", "would", "could", "should", "it"}
+_BEFORE_ADJECTIVE = frozenset({"very", "too", "extremely", "quite", "incredibly", "fairly", "rather"})
 _BEFORE_LIKE = _SUBJECTS | {"", "not", "really", "do", "also", "still", "all", "will", "definitely", "to"}
 
 
@@ -50,13 +54,13 @@ class English(RuleLanguage):
 
     def _tag(self, before: str, word: str, after: str) -> Tag:
         if word == "like":  # I like it; it sounds like a toy
-            return Tag.VERB if before in _BEFORE_LIKE else Tag.OTHER
+            return Tag.VERB if before in _BEFORE_LIKE and after not in ("a", "an") else Tag.OTHER
         # Well, it broke; pretty bad
         if word == "well" and not before and after in _SUBJECTS | {"", "it"}:
             return Tag.OTHER
         if (
             word in ("pretty", "super", "so so")
-            and (after in GRAMMAR.degree or usual_tag(after) != Tag.NOUN)
+            and (self.lexicon.polarity(after) or usual_tag(after) != Tag.NOUN)
             and after
         ):
             return Tag.OTHER
@@ -69,4 +73,6 @@ class English(RuleLanguage):
             return Tag.NOUN
         if tag == Tag.NOUN and before in _BEFORE_VERB and word not in GRAMMAR.tags:
             return Tag.VERB
+        if tag == Tag.NOUN and before in _BEFORE_ADJECTIVE and word not in GRAMMAR.tags:
+            return Tag.ADJECTIVE
         return tag

@@ -24,6 +24,9 @@ _ENDINGS = (
     ("ed", ""),
     ("ing", "e"),
     ("ing", ""),
+    ("iest", "y"),
+    ("est", "e"),
+    ("est", ""),
 )
 _STRETCH = re.compile(r"([a-z])\1{2,}")
 _CLITIC = re.compile(r"'(?:s|m|re|ve|ll|d)$")

@@ -26,8 +26,10 @@ _SYLLABLE = 4
 _FALSE_WORDS = {"แล้", "วจะ", "พน", "อน", "กก"}
 
 _CHUNK = r"(?:[^\s.,;!?()…]|(?<=\d)[.,](?=\d)|(?<=[ก-ฮ])\.(?=[ก-ฮ]\.))++"
-# A space ends a clause, except where spelling asks for one: around Latin words and numbers, and before ๆ.
-_CLAUSE = rf"{_CHUNK}(?:(?:(?<=[A-Za-z\d]) |(?<=ไม่) | (?=[A-Za-z\dๆ])){_CHUNK})*+"
+_UNFINISHED = "|".join(f"(?<={word})" for word in ("ไม่", "ไม่มี", "ไม่ใช่", "และ", "กับ", "คือ"))
+# A space ends a clause, except where spelling asks for one: around Latin words and numbers, before ๆ and และ,
+# and after a word that needs another.
+_CLAUSE = rf"{_CHUNK}(?:(?:(?<=[A-Za-z\d]) |(?:{_UNFINISHED}) | (?=[A-Za-z\dๆ]|และ)){_CHUNK})*+"
 
 
 @lru_cache(maxsize=2)

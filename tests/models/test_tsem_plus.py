@@ -61,7 +61,7 @@ def test_subjects_that_no_word_list_knows_are_found():
 
 def test_the_corpus_teaches_what_the_lexicon_cannot_know():
     """The grammar takes 高 for praise, and knows nothing of 软. Each pair also stands alone once."""
-    pairs = {"门槛很高": "negative", "颜值很高": "positive", "床很软": "positive", "黄瓜很软": "negative"}
+    pairs = {"门槛很高": "negative", "楼层很高": "positive", "床很软": "positive", "黄瓜很软": "negative"}
     company = {"positive": "很满意，服务好，推荐", "negative": "很失望，服务差，后悔"}
     reviews = [*pairs, *(f"{pair}，{company[side]}" for pair, side in pairs.items() for _ in range(40))]
     alone = labelled(reviews, 3).query("row < 4")

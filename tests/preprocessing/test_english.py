@@ -24,8 +24,10 @@ def judged(text, language=ENGLISH):
         ("The view is lovely, but the bed is awful", [("view", "lovely", 1), ("bed", "awful", -2)]),
         ("It STOPPED WORKING", [("", "STOPPED WORKING", -2)]),
         ("Sooo goooood!!!", [("", "Sooo goooood", 2)]),
-        ("The handle is very long", [("handle", "very long", 0)]),
+        ("The handle is very thin", [("handle", "very thin", 0)]),
         ("12345 ?!", []),
+        ("it looks like a brick", []),
+        ("ask them if the pool is clean", []),
     ],
 )
 def test_opinions(text, expected):
@@ -47,8 +49,6 @@ def test_opinions(text, expected):
         ("it works without a hub", 1),
         ("pretty bad", -1),
         ("not only sturdy", 1),
-        ("it looks like a brick", 0),
-        ("ask them if the pool is clean", 0),
     ],
 )
 def test_grammar_decides_the_sign(text, sign):

@@ -109,10 +109,10 @@ def test_generic_praise_tells_no_topic():
 
 
 def test_only_unsure_opinions_leave_their_sentiment_to_the_corpus():
-    sure, large, too_large = CHINESE.opinions("很满意，房间大，床太大")
+    sure, large, too_sweet = CHINESE.opinions("很满意，房间大，汤太甜")
     assert sure.mood == ()
     assert large.mood == ("房间·大",)
-    assert too_large.mood == ("床·大·excess",)
+    assert too_sweet.mood == ("汤·甜·excess",)
 
 
 def test_a_swapped_lexicon_turns_every_polarity_round():

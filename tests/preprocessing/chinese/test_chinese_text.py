@@ -19,7 +19,7 @@ from topicmood.preprocessing.lexicon import bundled_words
 
 CHINESE = Chinese()
 LISTED = sorted({*word_lists.POSITIVE, *word_lists.NEGATIVE, *word_lists.ASPECTS})
-FUNCTION_WORDS = sorted(set().union(*word_lists.GRAMMAR.values(), *word_lists.SCALES.values()))
+FUNCTION_WORDS = sorted(set().union(*word_lists.SECTIONS.values()))
 COMMON = [
     "不",
     "没有",
@@ -73,7 +73,8 @@ def test_tokens_tile_their_clause_and_sentences_hold_whole_clauses(text):
     clauses = CHINESE.clauses(text)
     for start, end in clauses:
         tokens = CHINESE.tokens(text[start:end])
-        assert [token.start for token in tokens] == [0, *(token.end for token in tokens[:-1])]
+        spans = [text[start + token.start : start + token.end] for token in tokens]
+        assert "".join(spans) == text[start:end].replace(" ", "")
         assert tokens[-1].end == end - start
         assert all(t.word == segmenter.normalize(text[start + t.start : start + t.end]) for t in tokens)
     within = [
@@ -151,8 +152,8 @@ def test_a_list_holds_each_word_once_in_normal_spelling(name):
 
 def test_no_word_both_praises_and_blames_and_word_classes_name_lexicon_words():
     assert not word_lists.POSITIVE.keys() & word_lists.NEGATIVE.keys()
-    for section in ("guarded", "fickle", "verdict", "stubborn"):
-        assert word_lists.GRAMMAR[section] - {*word_lists.POSITIVE, *word_lists.NEGATIVE} == set()
+    for section in ("guarded", "leaning", "verdicts", "stubborn"):
+        assert word_lists.SECTIONS[section] - {*word_lists.POSITIVE, *word_lists.NEGATIVE} == set()
 
 
 def test_it_prints_nothing_and_writes_nothing(tmp_path):
