@@ -18,6 +18,7 @@ from topicmood.inference.diagnostics import topic_verdicts
 from topicmood.inference.results.storage import (
     frame_from_plain,
     frame_to_plain,
+    posterior_from_model_format_1,
     posterior_from_plain,
     posterior_to_plain,
 )
@@ -175,7 +176,8 @@ def _from_format_1(content: Plain) -> Plain:
     language = content["language"]
     usual = None if language["own_class"] or language["name"] == "tokenised" else language["name"]
     return content | {
-        "extractor": {"kind": Rules.kind, "settings": {}, "languages": [language], "usual": usual}
+        "extractor": {"kind": Rules.kind, "settings": {}, "languages": [language], "usual": usual},
+        "posterior": posterior_from_model_format_1(content["posterior"]),
     }
 
 

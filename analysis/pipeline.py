@@ -17,8 +17,9 @@ from topicmood.analysis.result import Analysis
 from topicmood.inference import Gibbs, Posterior, fit, label_passages
 from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
-from topicmood.inference.fitting import Engine, check_corpus, check_engine, check_numbers
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.engines.protocol import Engine
+from topicmood.inference.fitting import check_corpus, check_engine, check_numbers
+from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus

@@ -80,7 +80,7 @@ class WLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     def transform(self, X: ArrayLike) -> np.ndarray:
         """Training rows and new rows are scored alike. A row with no known word has even shares."""
         from topicmood.inference import Posterior, review_table
-        from topicmood.inference.structure.probing import read_wiring
+        from topicmood.inference.structure.reading import read_wiring
         from topicmood.models import get_model
 
         check_is_fitted(self)

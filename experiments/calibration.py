@@ -10,7 +10,7 @@ import pandas as pd
 
 from topicmood import choose_topics, fit
 from topicmood.inference.diagnostics import topic_verdicts
-from topicmood.inference.results.alignment import Symmetry
+from topicmood.inference.structure.symmetry import Symmetry
 from topicmood.models import Model, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus
 

@@ -7,7 +7,7 @@ from topicmood.inference.engines.svi import SVI
 from topicmood.inference.fitting import fit
 from topicmood.inference.results.posterior import Posterior
 from topicmood.inference.results.scoring import held_out_perplexity, label_passages, review_table
-from topicmood.inference.structure.probing import FamilyError
+from topicmood.inference.structure.sites import FamilyError
 
 __all__ = [
     "SVI",

@@ -9,10 +9,12 @@ import pandas as pd
 
 from topicmood.inference.diagnostics.overlap import SAME_TOPIC, agreement, has_twin
 from topicmood.inference.engines.gibbs import Gibbs
-from topicmood.inference.fitting import Engine, check_corpus, fit
+from topicmood.inference.engines.protocol import Engine
+from topicmood.inference.fitting import check_corpus, fit
 from topicmood.inference.results.scoring import held_out_scores
-from topicmood.inference.structure.probing import read_wiring
-from topicmood.models import Model, Program, get_model
+from topicmood.inference.structure.reading import read_wiring
+from topicmood.models import Model, Program, Words, get_model
+from topicmood.models.roles import REVIEW, TERM
 from topicmood.preprocessing.corpus import Bags, Corpus
 from topicmood.support.progress import progress_bar
 
@@ -67,7 +69,7 @@ def choose_topics(
     folds = _folds(corpus, model.seeds, np.random.default_rng(seed))
     if not read_wiring(model, folds[0][0], fewest).obstacles:
         # Words are not annealed by default, and a run that merges two topics would call for a spare one.
-        engine, device = replace(_SHORT_CHAINS, heat=2.0 if corpus.unit == "words" else None), "cpu"
+        engine, device = replace(_SHORT_CHAINS, heat=2.0 if corpus.unit == Words.unit else None), "cpu"
 
     measured: dict[int, np.ndarray] = {}
     with progress_bar(progress, "Choosing the number of topics", 0, " trials") as bar:
@@ -97,7 +99,7 @@ def _folds(
 ) -> list[tuple[Corpus, Corpus]]:
     """Pairs of training and held-out reviews: one pair, or up to four where the corpus is small."""
     symbols = max(sum(len(bag.symbols) for bag in corpus.bags.values()), len(corpus))
-    place = random.permutation(len(corpus.reviews))[corpus.units["review"]] / len(corpus.reviews)
+    place = random.permutation(len(corpus.reviews))[corpus.units[REVIEW]] / len(corpus.reviews)
     training = min(_MOST_SYMBOLS / symbols, 1 - 1 / _FOLDS)
     held_out = min(training, 1 - training)
     anchored = _first_mentions(corpus, seeded)
@@ -118,7 +120,7 @@ def _used(bag: Bags) -> Bags:
 
 def _first_mentions(corpus: Corpus, seeded: Mapping[str, Sequence[str]]) -> np.ndarray:
     """A mask of units: the first review with a word of each seeded topic, which no sample may lack."""
-    terms, review = corpus.bags["term"], corpus.units["review"].to_numpy()
+    terms, review = corpus.bags[TERM], corpus.units[REVIEW].to_numpy()
     firsts = []
     for words in seeded.values():
         is_seed = terms.vocabulary.isin([word.lower() for word in words])

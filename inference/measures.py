@@ -1,6 +1,4 @@
-"""Measures of a fit's quality. `held_out_perplexity` is in scoring.py."""
-
-from math import prod
+"""Measures of a fit's quality."""
 
 import numpy as np
 import pandas as pd
@@ -8,11 +6,10 @@ from scipy.sparse import csr_array
 from scipy.special import xlogy
 
 from topicmood.inference.results.posterior import Posterior
-from topicmood.inference.structure.wiring import Factor
+from topicmood.inference.structure.factors import Factor
+from topicmood.models.roles import REVIEW, TERM
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.support.errors import InputError
-
-_UNITS_A_CHUNK = 1_000_000
 
 
 def training_perplexity(posterior: Posterior, corpus: Corpus, chain: int = 0) -> float:
@@ -35,8 +32,8 @@ def coherence(posterior: Posterior, corpus: Corpus, count: int = 10, chain: int 
     """
     top = posterior.top_terms(count, chain=chain)
     vocabulary = pd.Index(top.explode().dropna().unique())
-    bag = corpus.bags["term"].over(vocabulary)
-    review = np.repeat(corpus.units["review"].to_numpy(), bag.lengths)
+    bag = corpus.bags[TERM].over(vocabulary)
+    review = np.repeat(corpus.units[REVIEW].to_numpy(), bag.lengths)
     shape = (len(corpus.reviews), len(vocabulary))
     present = (csr_array((np.ones(len(review)), (review, bag.symbols)), shape) > 0).astype(float)
     together = (present.T @ present).toarray() / len(corpus.reviews)
@@ -76,27 +73,4 @@ def final_counts(posterior: Posterior, corpus: Corpus, factor: Factor, chain: in
     """A table's counts, unweighted, with every fitted unit in the cell that it ended in."""
     if posterior.cells.shape[1] != len(corpus):
         raise InputError("This measure needs the corpus that was fitted; for others use held_out_perplexity.")
-    counts = np.zeros(prod(factor.shape))
-    for first in range(0, len(corpus), _UNITS_A_CHUNK):
-        units = np.arange(first, min(first + _UNITS_A_CHUNK, len(corpus)))
-        starts = final_rows(posterior, corpus, factor, units, chain) * factor.shape[-1]
-        if factor.observed:
-            bags = corpus.observed(factor.outcome).take(units)
-            entries = np.repeat(starts, bags.lengths) + bags.symbols
-        else:
-            entries = starts + posterior.wiring.values(factor.outcome)[posterior.cells[chain, units]]
-        np.add.at(counts, entries, 1.0)
-    return counts.reshape(factor.shape)
-
-
-def final_rows(
-    posterior: Posterior, corpus: Corpus, factor: Factor, units: np.ndarray, chain: int = 0
-) -> np.ndarray:
-    """The row of a table that each of these units drew from at the end, counting rows in C order."""
-    rows = np.zeros(len(units), np.int64)
-    for axis, size in zip(factor.index, factor.shape, strict=False):
-        if axis in factor.latents:
-            rows = rows * size + posterior.wiring.values(axis)[posterior.cells[chain, units]]
-        else:
-            rows = rows * size + corpus.covariate(axis).codes[units]
-    return rows
+    return factor.count(corpus, posterior.cells[chain])

@@ -1,7 +1,7 @@
 """The Pyro programs, and what a new one is written with."""
 
 from topicmood.models.catalogue import PROGRAMS, Model, Program, get_model
-from topicmood.models.distributions import Bag, Row, Table
+from topicmood.models.distributions import Bag, Row, Table, Vector
 from topicmood.models.roles import NEGATIVE, NEUTRAL, POSITIVE, SENTIMENTS
 from topicmood.models.simulation import Simulation, render, simulate
 from topicmood.models.views import Opinions, Pairs, Sentences, Words
@@ -21,6 +21,7 @@ __all__ = [
     "Sentences",
     "Simulation",
     "Table",
+    "Vector",
     "Words",
     "get_model",
     "render",

@@ -1,5 +1,6 @@
-"""The three distributions that the models are written in: `Table`, `Row` and `Bag`."""
+"""The distributions that models are written in: `Table`, and `Row`, `Bag` and `Vector`, which read one."""
 
+from math import log, pi
 from typing import ClassVar
 
 import numpy as np
@@ -59,7 +60,11 @@ class _Lookup(TorchDistribution):
 
     def __init__(self, table: Tensor, index: tuple[Tensor, ...], event_shape: tuple[int, ...]) -> None:
         self.table, self.index = table, index
-        batch_shape = np.broadcast_shapes(*(torch.as_tensor(each).shape for each in index))
+        # Pyro puts axes before a table's own for parallel draws, and each draw reads its own table.
+        draws = table.shape[: max(table.ndim - len(index) - 1, 0)]
+        of_draws = torch.meshgrid(*map(torch.arange, draws), indexing="ij") if draws else ()
+        self._rows = (*of_draws, *map(torch.as_tensor, index))
+        batch_shape = np.broadcast_shapes(*(each.shape for each in self._rows))
         super().__init__(torch.Size(batch_shape), torch.Size(event_shape), validate_args=False)
 
     def expand(self, batch_shape: torch.Size, _instance: None = None) -> "_Lookup":  # type: ignore[override]
@@ -70,13 +75,13 @@ class _Lookup(TorchDistribution):
     def draw(self, shape: tuple[int, ...]) -> Tensor:
         """Outcomes of `shape`, which ends with the batch shape, by bisection in each row's running sum."""
         running = self.table.detach().double().cumsum(-1)
-        index: tuple = (*self.index, ...)
-        target = torch.rand(shape, dtype=running.dtype, device=running.device) * running[..., -1][index]
+        rows: tuple = (*self._rows, ...)
+        target = torch.rand(shape, dtype=running.dtype, device=running.device) * running[..., -1][rows]
         low = torch.zeros(shape, dtype=torch.long, device=running.device)
         high = low + running.shape[-1] - 1
         for _ in range(running.shape[-1].bit_length()):
             middle = (low + high) // 2
-            beyond = running[(*self.index, middle)] <= target
+            beyond = running[(*self._rows, middle)] <= target
             low, high = torch.where(beyond, middle + 1, low).minimum(high), torch.where(beyond, high, middle)
         return low
 
@@ -102,7 +107,7 @@ class Row(_Lookup):
         return self.draw((*sample_shape, *self.batch_shape))
 
     def log_prob(self, value: Tensor) -> Tensor:
-        logs = self._log_at((*self.index, value))
+        logs = self._log_at((*self._rows, value))
         return logs.expand(np.broadcast_shapes(logs.shape, self.batch_shape))
 
     def enumerate_support(self, expand: bool = True) -> Tensor:
@@ -117,20 +122,28 @@ class Bag(_Lookup):
     Args:
         weights: What each symbol of the vocabulary counts for. A unit that is a single word or pair counts
             with its symbol's weight in every table.
+        switch: Lets each symbol choose among several tables for itself. `table` then has one more axis before
+            the last, and `switch[index]` gives the chances along it.
+
+    Attributes:
+        parts: With a switch, the chance of each choice and symbol together. `table` is their sum.
     """
 
     support = constraints.independent(constraints.integer_interval(PADDING, 2**31 - 1), 1)
 
-    def __init__(self, table: Tensor, *index: Tensor, weights: Tensor | None = None) -> None:
+    def __init__(
+        self, table: Tensor, *index: Tensor, weights: Tensor | None = None, switch: Tensor | None = None
+    ) -> None:
         self.weights = weights
-        super().__init__(table, index, (1,))
+        self.parts = None if switch is None else table * switch.unsqueeze(-1)
+        super().__init__(table if self.parts is None else self.parts.sum(-2), index, (1,))
 
     def sample(self, sample_shape: torch.Size | tuple[int, ...] = ()) -> Tensor:  # type: ignore[override]
         """Bags of one symbol. A bag's length is not part of the model; `simulate` takes it from a corpus."""
         return self.draw((*sample_shape, *self.batch_shape)).unsqueeze(-1)
 
     def log_prob(self, value: Tensor) -> Tensor:
-        index = [torch.as_tensor(each) for each in self.index]
+        index = list(self._rows)
         if value.ndim != 2 or value.shape[1] == 1:
             logs = self._log_of([each.unsqueeze(-1) for each in index], value.clamp(min=0))
             return logs.masked_fill(value == PADDING, 0.0).sum(-1)
@@ -144,3 +157,25 @@ class Bag(_Lookup):
     def _log_of(self, index: list[Tensor], symbols: Tensor) -> Tensor:
         logs = self._log_at((*index, symbols))
         return logs if self.weights is None else logs * self.weights[symbols]
+
+
+class Vector(_Lookup):
+    """A point that is normal about the row `centres[index]`, with the same `spread` in every direction.
+
+    It is `Normal(centres[index], spread).to_event(1)`, in a form that the engines fit by sums alone where
+    the centres are a constant or one draw from a Normal.
+    """
+
+    support = constraints.real_vector
+
+    def __init__(self, centres: Tensor, *index: Tensor, spread: float | Tensor) -> None:
+        self.spread = spread
+        super().__init__(centres, index, (centres.shape[-1],))
+
+    def sample(self, sample_shape: torch.Size | tuple[int, ...] = ()) -> Tensor:  # type: ignore[override]
+        return (self.table[self._rows] + self.spread * torch.randn(self.shape(sample_shape))).detach()
+
+    def log_prob(self, value: Tensor) -> Tensor:
+        spread = torch.as_tensor(self.spread)
+        squares = ((value - self.table[self._rows]) / spread).square()
+        return -(squares / 2 + spread.log() + log(2 * pi) / 2).sum(-1)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyro
 import torch
 from pyro.poutine.messenger import Messenger
@@ -25,7 +24,9 @@ def isolated(seed: int) -> Iterator[None]:
     """Pyro's handlers, parameters and seed are global: borrow them, and leave them as they were."""
     devices = range(torch.cuda.device_count()) if torch.cuda.is_initialized() else []
     with _PYRO, torch.random.fork_rng(devices), pyro.get_param_store().scope():
-        torch.manual_seed(seed)
+        torch.default_generator.manual_seed(seed)
+        if devices:
+            torch.cuda.manual_seed_all(seed)
         yield
 
 
@@ -60,8 +61,10 @@ def simulate(
         if name in corpus.bags:
             bags = replace(corpus.bags[name], symbols=values[values != PADDING].astype(np.int32))
             corpus = replace(corpus, bags={**corpus.bags, name: bags})
+        elif name in corpus.vectors:
+            corpus = replace(corpus, vectors={**corpus.vectors, name: values})
         else:
-            corpus = _with_covariate(corpus, name, values)
+            corpus = corpus.with_covariate(name, values, corpus.labels(name))
     sites: list[Any] = [site for site in tracer.trace.nodes.values() if site["type"] == "sample"]
     truth = {
         site["name"]: site["value"].detach().numpy()
@@ -96,13 +99,8 @@ class _Redraw(Messenger):
             site["value"] = drawn.masked_fill(site["value"] == PADDING, PADDING)
         else:
             site["value"] = site["fn"].sample()
-        self.values[name] = site["value"].numpy()
-
-
-def _with_covariate(corpus: Corpus, name: str, codes: np.ndarray) -> Corpus:
-    """A review or passage has one value, so it takes that of its first unit."""
-    table, owner = ("reviews", "review") if name in corpus.reviews else ("passages", "passage")
-    frame = getattr(corpus, table)
-    first_units = np.searchsorted(corpus.units[owner], np.arange(len(frame)))
-    column = pd.Categorical.from_codes(codes[first_units], corpus.labels(name))
-    return replace(corpus, **{table: frame.assign(**{name: column})})
+        # Where masks share out the units among several sites, each site draws its own.
+        mask = np.reshape(
+            True if site["mask"] is None else site["mask"], (-1, *[1] * (site["value"].ndim - 1))
+        )
+        self.values[name] = np.where(mask, site["value"], self.values.get(name, self.view.values(name)))

@@ -1,9 +1,9 @@
 """A corpus as a program sees it. The annotation of a program's first parameter picks its unit."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import cache
-from typing import ClassVar
+from copy import copy
+from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
 import pyro
@@ -14,61 +14,125 @@ from topicmood.models.distributions import PADDING
 from topicmood.preprocessing.corpus import Corpus
 
 PLATE = "units"
+Result = TypeVar("Result")
 
 
 class View:
-    """Sizes of the whole corpus, and the data of all its units or, with `subsample`, of some."""
+    """The whole corpus and, inside its plate, all of its units or those of `subsample`.
+
+    Attributes:
+        given: The tensors that the program was given in its plate, by name.
+        asked: The covariates and bags whose values or sizes the program has read.
+    """
 
     unit: ClassVar[str]
 
     def __init__(self, corpus: Corpus, subsample: np.ndarray | None = None) -> None:
-        self.corpus = corpus
-        self.subsample = subsample
-        #: The tensors that the program was given, by name.
+        self.corpus, self.subsample = corpus, subsample
         self.given: dict[str, Tensor] = {}
-        # Under Pyro's SVI a program runs at every step, and these read the whole corpus.
-        self._covariate = cache(corpus.covariate)
-        self._labels = cache(corpus.labels)
-        self._frequencies = cache(lambda name: corpus.observed(name).frequencies)
+        self.asked: set[str] = set()
+        self._in_plate = False
+        # A program may run thousands of times in a fit.
+        self._of_corpus: dict[Hashable, Any] = {}
+        self._of_subsample: dict[str, np.ndarray] = {}
+
+    def of(self, subsample: np.ndarray | None) -> Self:
+        """The same view of other units."""
+        view = copy(self)
+        view.subsample, view._of_subsample = subsample, {}
+        return view
 
     def __len__(self) -> int:
         return len(self.corpus)
 
     def size(self, name: str) -> int:
-        """How many values a covariate has, or how many symbols a bag's vocabulary."""
-        return len(self._labels(name))
+        """How many values a covariate has, how many symbols a bag's vocabulary, or a vector's width."""
+        self.asked.add(name)
+        return len(self._kept(self.corpus.labels, name))
 
     def labels(self, name: str) -> list[str]:
-        return list(self._labels(name))
+        self.asked.add(name)
+        return list(self._kept(self.corpus.labels, name))
 
     def frequencies(self, name: str) -> Tensor:
         """How often each symbol occurs."""
-        return torch.tensor(self._frequencies(name), dtype=torch.get_default_dtype())
+        self.asked.add(name)
+        return _tensor(self._kept(self._frequencies, name).astype(float))
 
     def lexicon(self, name: str, *, agrees: float, disagrees: float, absent: float) -> Tensor:
         """A sentiment × symbol prior, by how each symbol's polarity stands to the sentiment."""
+        self.asked.add(name)
         polarity = torch.tensor(self.corpus.bags[name].polarity, dtype=torch.long)
         return torch.tensor([absent, agrees, disagrees])[torch.stack([polarity, -polarity])]
 
+    def numbers(self, name: str, missing: float | None = None) -> Tensor:
+        """A numeric column, one float for each review. An empty cell is refused, or reads as `missing`."""
+        return _tensor(self._kept(self.corpus.numbers, name, missing))
+
+    def categories(self, name: str) -> Tensor:
+        """A column, as each review's position in `labels(name)`."""
+        self.asked.add(name)
+        return _tensor(self._kept(self._categories, name))
+
+    def once(self, function: Callable[..., Result], *settings: Any) -> Result:
+        """`function(self, *settings)`, for a costly prior: only a fit's first run works it out."""
+        key = (function, repr(settings))
+        if key not in self._of_corpus:
+            self._of_corpus[key] = function(self, *settings)
+        return self._of_corpus[key]
+
     @contextmanager
-    def plate(self) -> Iterator["View"]:
-        """The plate of units. Inside it, `unit[name]` is a covariate or a bag."""
-        self.given = {}
+    def plate(self) -> Iterator[Self]:
+        """The plate of units. Inside it, `unit[name]` is a covariate, a bag or a vector."""
+        self.given, self._in_plate = {}, True
         subsample = None if self.subsample is None else torch.as_tensor(self.subsample)
-        with pyro.plate(PLATE, len(self), subsample=subsample, dim=-1):
-            yield self
+        try:
+            with pyro.plate(PLATE, len(self), subsample=subsample, dim=-1):
+                yield self
+        finally:
+            self._in_plate = False
 
     def __getitem__(self, name: str) -> Tensor:
+        self.asked.add(name)
+        if not self._in_plate:
+            return _tensor(self._kept(self._values, name, None))
         if name not in self.given:
-            units = np.arange(len(self)) if self.subsample is None else self.subsample
-            if name in self.corpus.bags:
-                bags = self.corpus.bags[name].take(units)
-                values = np.full((len(units), bags.lengths.max(initial=1)), PADDING)
-                values[np.arange(values.shape[1]) < bags.lengths[:, None]] = bags.symbols
-            else:
-                values = self._covariate(name).codes[units]
-            self.given[name] = torch.tensor(values, dtype=torch.long)
+            self.given[name] = _tensor(self.values(name))
         return self.given[name]
+
+    def values(self, name: str) -> np.ndarray:
+        """What `unit[name]` holds before the program can touch it."""
+        if name not in self._of_subsample:
+            self._of_subsample[name] = self._values(name, self.subsample)
+        return self._of_subsample[name]
+
+    def _values(self, name: str, subsample: np.ndarray | None) -> np.ndarray:
+        units = np.arange(len(self)) if subsample is None else subsample
+        if name in self.corpus.vectors:
+            return self.corpus.vectors[name][units]
+        if name not in self.corpus.bags:
+            return self._kept(self.corpus.covariate, name).codes[units]
+        bags = self.corpus.bags[name].take(units)
+        values = np.full((len(units), bags.lengths.max(initial=1)), PADDING)
+        values[np.arange(values.shape[1]) < bags.lengths[:, None]] = bags.symbols
+        return values
+
+    def _frequencies(self, name: str) -> np.ndarray:
+        return self.corpus.observed(name).frequencies
+
+    def _categories(self, name: str) -> np.ndarray:
+        return self.corpus.covariate(name).codes[self.corpus.first_units]
+
+    def _kept(self, method: Callable[..., Result], *arguments: Hashable) -> Result:
+        key = (method.__name__, *arguments)
+        if key not in self._of_corpus:
+            self._of_corpus[key] = method(*arguments)
+        return self._of_corpus[key]
+
+
+def _tensor(values: np.ndarray) -> Tensor:
+    """A copy, on the default device."""
+    return torch.tensor(values, dtype=torch.get_default_dtype() if values.dtype.kind == "f" else torch.long)
 
 
 class Words(View):

@@ -1,6 +1,7 @@
 """Imports run one way, and the command starts without the heavy libraries."""
 
 import ast
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -72,3 +73,15 @@ def test_help_loads_no_heavy_library():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert "click" in loaded
     assert not {"numpy", "pandas", "torch", "numba", "sklearn", "jieba"} & set(loaded)
+
+
+def test_inference_knows_roles_only_by_the_models_and_no_command_flag():
+    roles = {"topic", "sentiment", "review", "term", "period", "polarity", "rating", "words", "opinions"}
+    found = []
+    for path in (ROOT / "inference").rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Constant) and (
+                node.value in roles or re.search("--[a-z]", str(node.value))
+            ):
+                found.append(f"{path.name}:{node.lineno}")
+    assert not found

@@ -1,4 +1,4 @@
-"""Topics and sentiment that drift: their logits take a normal step each period. Gibbs cannot fit this."""
+"""Topics and sentiment that drift: their logits take a normal step each period."""
 
 import pyro
 import torch

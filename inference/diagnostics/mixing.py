@@ -1,14 +1,13 @@
-"""Have the chains settled, and do they move? Pyro computes R-hat and ESS here, as it is already loaded."""
+"""Have the chains settled, and do they move?"""
 
 import numpy as np
 import pandas as pd
-import torch
-from pyro.ops.stats import effective_sample_size, gelman_rubin
+from arviz_stats.base import array_stats
 
 from topicmood.inference.results.posterior import Posterior
-from topicmood.inference.structure.batches import one_thread
 
 FEWEST_DRAWS = 20
+_FEWEST_FOR_ARVIZ = 4
 # A steady slope spans about 5 of its last half's standard deviations, so more is the steep start of a climb.
 _CLIMB = 10
 
@@ -31,21 +30,10 @@ def chain_summary(posterior: Posterior) -> pd.DataFrame:
     return pd.DataFrame({"objective": objective.mean(1), "problem": problem}, index)
 
 
-@one_thread()
 def mixing(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rank-normalised split R-hat and bulk ESS of chain × draw × quantity; NaN under 4 draws."""
-    half = draws.shape[1] // 2
-    if half < 2:
+    """ArviZ's rank-normalised split R-hat and bulk ESS of chain × draw × quantity."""
+    if draws.shape[1] < _FEWEST_FOR_ARVIZ:
         return np.full(draws.shape[2], np.nan), np.full(draws.shape[2], np.nan)
-    split = np.concatenate([draws[:, :half], draws[:, -half:]])
-    bulk, tails = _normal_scores(split), _normal_scores(np.abs(split - np.median(split, (0, 1))))
-    r_hat = torch.maximum(gelman_rubin(bulk), gelman_rubin(tails))
-    # As in Stan, a lucky negative autocorrelation earns only so much.
-    count = 2 * half * len(draws)
-    ess = (1 / effective_sample_size(bulk)).clamp(min=1 / (count * np.log10(count))).reciprocal()
-    return r_hat.numpy(), ess.numpy()
-
-
-def _normal_scores(draws: np.ndarray) -> torch.Tensor:
-    ranks = pd.DataFrame(draws.reshape(-1, draws.shape[-1])).rank().to_numpy()
-    return torch.special.ndtri(torch.tensor((ranks - 3 / 8) / (len(ranks) + 1 / 4))).reshape(draws.shape)
+    return array_stats.rhat(draws, chain_axis=0, draw_axis=1), array_stats.ess(
+        draws, chain_axis=0, draw_axis=1
+    )

@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import xlogy
 
-from topicmood.inference.measures import final_counts, final_rows
+from topicmood.inference.measures import final_counts
 from topicmood.inference.results.posterior import Posterior
+from topicmood.models.roles import PERIOD, REVIEW, TERM, TOPIC
 from topicmood.preprocessing.corpus import Corpus
 
 #: What each check measures within a topic.
@@ -22,29 +23,31 @@ _MOST_SYMBOLS = 20_000
 _MOST_DRAWN_ENTRIES = 1_000_000
 
 
-def predictive_checks(posterior: Posterior, corpus: Corpus, seed: int = 0) -> pd.DataFrame:
+def predictive_checks(posterior: Posterior, corpus: Corpus, seed: int = 0) -> pd.DataFrame | None:
     """By check and topic: the `observed` value, and the `low`, `expected` and `high` of 39 replicates.
 
     The units of a sample of the fitted reviews keep the cells that chain 0 ended in. Each replicate draws the
     table of terms from its posterior, then new terms for those units. `low` to `high` is a 90% interval, and
-    `fits` says whether it holds the observed value.
+    `fits` says whether it holds the observed value. A model with no table of terms by topic has no checks.
     """
     random = np.random.default_rng(seed)
-    factor = next(factor for factor in posterior.wiring.shared if factor.outcome == "term")
+    if (factor := posterior.wiring.term_factor) is None:
+        return None
     mass = final_counts(posterior, corpus, factor) + posterior.prior(factor.table)
     mass = mass.reshape(-1, factor.symbols)
 
-    chance = _MOST_SYMBOLS / max(len(corpus.bags["term"].symbols), 1)
-    review = corpus.units["review"].to_numpy()
+    chance = _MOST_SYMBOLS / max(len(corpus.bags[TERM].symbols), 1)
+    review = corpus.units[REVIEW].to_numpy()
     units = np.flatnonzero((random.random(len(corpus.reviews)) < chance)[review])
-    terms = corpus.bags["term"].take(units)
-    period = corpus.covariate("period").codes[units]
+    units = units[factor.when_active(np.ones(posterior.wiring.cells), 0)[posterior.cells[0, units]] > 0]
+    terms = corpus.bags[TERM].take(units)
+    period = corpus.covariate(PERIOD).codes[units]
     _, firsts, own_review = np.unique(review[units], return_index=True, return_inverse=True)
     rows, topic, review, period, shuffled = (
         np.repeat(each, terms.lengths).astype(np.int64)
         for each in (
-            final_rows(posterior, corpus, factor, units),
-            posterior.wiring.values("topic")[posterior.cells[0, units]],
+            factor.rows(corpus, units, posterior.cells[0, units]),
+            posterior.wiring.values(TOPIC)[posterior.cells[0, units]],
             review[units],
             period,
             random.permutation(period[firsts])[own_review],
@@ -67,7 +70,7 @@ def predictive_checks(posterior: Posterior, corpus: Corpus, seed: int = 0) -> pd
     fits = (low - 1e-9 <= observed) & (observed <= high + 1e-9)
     checks = pd.DataFrame(
         {"observed": observed, "low": low, "expected": expected, "high": high, "fits": fits},
-        pd.MultiIndex.from_product([list(CHECKS), range(posterior.topics)], names=["check", "topic"]),
+        pd.MultiIndex.from_product([list(CHECKS), range(posterior.topics)], names=["check", TOPIC]),
     ).dropna()
     return checks if len(np.unique(period)) > 1 else checks.drop("drift", level="check", errors="ignore")
 

@@ -6,16 +6,17 @@ import pandas as pd
 from topicmood.inference.diagnostics.mixing import chain_summary, mixing
 from topicmood.inference.diagnostics.overlap import agreeing_chains, agreement, has_twin
 from topicmood.inference.results.posterior import Posterior
+from topicmood.models.roles import SENTIMENT, TOPIC
 
 #: What to do, by `problem`. Where a topic has several, the first here is reported.
 ADVICE = {
-    "too_small": "Too few opinions to judge. Use fewer --topics, or more reviews.",
-    "too_short": "Sampling stopped before it had settled. Run again with more --sweeps.",
-    "stuck": "The sampler stopped moving. Try another --seed, or larger priors with --set.",
-    "twin": "Another topic is much the same, and they share its opinions. Use fewer --topics.",
-    "one_run": "One run has nothing to be compared with, so this cannot be judged. Use --chains 4.",
-    "unstable": "Other runs split or merge this topic differently. Read it as a hint, or use fewer --topics.",
-    "sentiment": "The runs find this topic but disagree on how people feel about it. Read its reviews.",
+    "too_small": "Too few opinions to judge. Use fewer `topics`, or more reviews.",
+    "too_short": "Sampling stopped before it had settled. Run again with more `sweeps`.",
+    "stuck": "The sampler stopped moving. Try another `seed`, or larger priors with `settings`.",
+    "twin": "Another topic is much the same, and they share its opinions. Use fewer `topics`.",
+    "one_run": "One run has nothing to be compared with, so this cannot be judged. Use `chains=4`.",
+    "unstable": "Other runs split or merge this topic differently. Read it as a hint, or use fewer `topics`.",
+    SENTIMENT: "The runs find this topic but disagree on how people feel about it. Read its reviews.",
     "": "",
 }
 
@@ -44,7 +45,7 @@ def topic_verdicts(posterior: Posterior) -> pd.DataFrame:
         positive = shares["positive_share"].to_numpy()
         alike = agreeing & (np.abs(positive.mean(1) - positive[0].mean(0)) < SAME_SHARE + positive[0].std(0))
     chains = chain_summary(posterior)["problem"]
-    units = posterior.draws["units"][0].mean("draw").transpose("topic", ...).to_numpy()
+    units = posterior.draws["units"][0].mean("draw").transpose(TOPIC, ...).to_numpy()
     units = units.reshape(posterior.topics, -1).sum(1)
     found = {
         "too_small": units < FEWEST_UNITS,
@@ -56,9 +57,9 @@ def topic_verdicts(posterior: Posterior) -> pd.DataFrame:
         "twin": has_twin(posterior),
         "one_run": runs == 1,
         "unstable": agreeing.sum(0) <= runs / 2,
-        "sentiment": alike.sum(0) <= runs / 2,
+        SENTIMENT: alike.sum(0) <= runs / 2,
     }
-    index = pd.RangeIndex(posterior.topics, name="topic")
+    index = pd.RangeIndex(posterior.topics, name=TOPIC)
     problem = pd.Series(
         np.select([np.broadcast_to(each, len(index)) for each in found.values()], list(found), "")
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import torch
 
-from topicmood.inference.results.assembling import Request, Run
+from topicmood.inference.engines.protocol import Request, Run
 from topicmood.inference.structure.batches import one_thread
 from topicmood.support.errors import InputError
 from topicmood.support.tasks import run_tasks
@@ -17,13 +17,13 @@ from topicmood.support.tasks import run_tasks
 def check_device(device: str, *, here: bool = True) -> None:
     """Refuse a device that is unknown or, if the work is to be done `here`, absent."""
     if not (named := re.fullmatch(r"cpu|cuda(?::(0|[1-9]\d*))?", device)):
-        raise InputError(f"--device must be cpu, cuda or cuda:N, not {device!r}.")
+        raise InputError(f"`device` must be cpu, cuda or cuda:N, not {device!r}.")
     if device == "cpu" or not here:
         return
     if not torch.cuda.is_available():
         cause = "finds no GPU" if torch.version.cuda else "was built without CUDA"
         raise InputError(
-            f"--device {device} needs an NVIDIA GPU, and the installed torch {cause}; use --device cpu."
+            f'`device="{device}"` needs an NVIDIA GPU, and the installed torch {cause}; use `device="cpu"`.'
         )
     if int(named[1] or 0) >= torch.cuda.device_count():
         raise InputError(f"There is no {device}; the last GPU is cuda:{torch.cuda.device_count() - 1}.")
@@ -44,4 +44,4 @@ def run_on(
         with one_thread():
             return job(request, settings)
     except torch.cuda.OutOfMemoryError as error:
-        raise InputError("The GPU is out of memory; choose fewer --chains or --topics.") from error
+        raise InputError("The GPU is out of memory; choose fewer `chains` or `topics`.") from error

@@ -1,4 +1,4 @@
-"""Handing draws to ArviZ 0.x or 1.x. Nothing else in the package imports it."""
+"""Handing draws to ArviZ 0.x or 1.x."""
 
 import os
 import tempfile

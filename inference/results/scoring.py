@@ -1,59 +1,19 @@
 """Scoring reviews under a fit, which stays as it is. A review's result depends on no other review."""
 
-from collections.abc import Iterator
+from collections.abc import Collection
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import torch
 import xarray as xr
-from torch import Tensor
 
-from topicmood.inference.structure.batches import (
-    IMPOSSIBLE,
-    SETTLED,
-    Batch,
-    Batches,
-    as_lines,
-    largest_last,
-    one_thread,
-    settle,
-    shared_evidence,
-    summed,
-)
-from topicmood.inference.results.posterior import Posterior
-from topicmood.inference.structure.wiring import Factor
-from topicmood.models import SENTIMENTS
+from topicmood.inference.results.posterior import Posterior, labelled
+from topicmood.inference.results.scorer import Scorer
+from topicmood.inference.structure.batches import one_thread, summed
+from topicmood.models.roles import REVIEW, SENTIMENT, SENTIMENTS, TOPIC
 from topicmood.preprocessing.corpus import Corpus
-
-_ENTRIES_A_BATCH = 100_000
-
-
-class Scorer:
-    """One chain's estimates, ready to meet a corpus."""
-
-    def __init__(self, posterior: Posterior, corpus: Corpus, chain: int = 0) -> None:
-        self.wiring, self.corpus = largest_last(posterior.wiring), corpus
-        self.batches = Batches(self.wiring, corpus, posterior.labels)
-        self.log_lines = {factor.table: _log_lines(posterior, factor, chain) for factor in self.wiring.shared}
-        self.priors = {
-            factor.table: _mean_line(factor, posterior.prior(factor.table, chain))
-            for factor in self.wiring.factors
-            if factor.local
-        }
-
-    def __iter__(self) -> Iterator[tuple[slice, Batch]]:
-        for first, last in self.corpus.review_ranges(
-            len(self.corpus) * self.wiring.cells // _ENTRIES_A_BATCH + 1
-        ):
-            yield slice(first, last), self.batches.take(np.arange(first, last))
-
-    def score(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Each unit's probabilities over the cells, and its log probability given the rest of its review."""
-        likelihood, peak = shared_evidence(self.wiring, batch, self.log_lines)
-        joint = settle(self.wiring, batch, likelihood, self.priors, SETTLED)[0].flatten(1)
-        total = joint.sum(1, keepdim=True)
-        return joint / total, total.log().flatten() + peak.flatten()
+from topicmood.support.errors import InputError
 
 
 @one_thread()
@@ -65,13 +25,13 @@ def label_passages(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.D
     """
     scorer = Scorer(posterior, corpus, chain)
     passage = torch.tensor(corpus.units["passage"].to_numpy(), dtype=torch.long)
-    reported = [name for name in ("topic", "sentiment") if name in posterior.wiring.latents]
+    reported = [name for name in (TOPIC, SENTIMENT) if name in posterior.wiring.latents]
     values = {name: torch.tensor(scorer.wiring.values(name)) for name in reported}
     best = {name: np.zeros(len(corpus.passages), np.int16) for name in reported}
     chance = {name: np.zeros(len(corpus.passages), np.float32) for name in (*reported, "positive")}
     for units, batch in scorer:
         first, last = int(passage[units][0]), int(passage[units][-1]) + 1
-        beliefs = scorer.score(batch)[0] * batch.weights.clamp(min=1e-6)[:, None]
+        beliefs = scorer.beliefs(batch) * batch.weights.clamp(min=1e-6)[:, None]
         beliefs = beliefs.new_zeros(last - first, beliefs.shape[1]).index_add_(
             0, passage[units] - first, beliefs
         )
@@ -82,13 +42,13 @@ def label_passages(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.D
             best[name][first:last], chance[name][first:last] = marginal.argmax(1), marginal.max(1)
         chance["positive"][first:last] = marginal[:, 0]
 
-    labelled = corpus.passages.assign(topic=best["topic"], topic_probability=chance["topic"])
+    passages = corpus.passages.assign(**{TOPIC: best[TOPIC]}, topic_probability=chance[TOPIC])
     if not posterior.has_sentiment:
-        return labelled
-    sentiment = pd.Categorical.from_codes(
-        best["sentiment"], SENTIMENTS[: posterior.wiring.latents["sentiment"]]
+        return passages
+    sentiment = pd.Categorical.from_codes(best[SENTIMENT], SENTIMENTS[: posterior.wiring.latents[SENTIMENT]])
+    return passages.assign(
+        **{SENTIMENT: sentiment}, probability=chance[SENTIMENT], positive=chance["positive"]
     )
-    return labelled.assign(sentiment=sentiment, probability=chance["sentiment"], positive=chance["positive"])
 
 
 @one_thread()
@@ -96,52 +56,55 @@ def review_table(posterior: Posterior, corpus: Corpus, name: str, chain: int = 0
     """A table that has rows for each review, such as LDA's theta, for this corpus's reviews."""
     scorer = Scorer(posterior, corpus, chain)
     factor = scorer.wiring.factor(name)
-    if list(factor.covariates) != ["review"]:
+    if list(factor.covariates) != [REVIEW]:
         raise KeyError(f"The table {name!r} is not indexed by review and latents alone.")
-    review = torch.tensor(corpus.units["review"].to_numpy(), dtype=torch.long)
+    review = torch.tensor(corpus.units[REVIEW].to_numpy(), dtype=torch.long)
     counts = torch.zeros(len(corpus.reviews), posterior.wiring.cells)
     for units, batch in scorer:
-        counts.index_add_(0, review[units], scorer.score(batch)[0] * batch.weights[:, None])
+        counts.index_add_(0, review[units], scorer.beliefs(batch) * batch.weights[:, None])
     counts = counts.reshape(len(counts), 1, *factor.latents.values())
-    mass = summed(counts, factor.latents, factor.axes) + scorer.priors[name]
+    mass = summed(counts, factor.latents, factor.axes) + scorer.priors[name].flatten(0, 1)
     table = factor.from_lines(mass.expand_as(counts).flatten(2).numpy())
-    labels = posterior.labels | {"review": corpus.reviews.index}
-    coordinates = [(axis, np.asarray(labels[axis])) for axis in factor.axes]
-    return xr.DataArray(table / table.sum(-1, keepdims=True), coordinates, name=name)
+    labels = posterior.labels | {REVIEW: corpus.reviews.index}
+    return labelled(name, table / table.sum(-1, keepdims=True), factor.axes, labels)
 
 
 @one_thread()
-def held_out_scores(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.DataFrame:
-    """By review, the `log_probability` of every second unit given the rest, and their `symbols`."""
+def held_out_scores(
+    posterior: Posterior, corpus: Corpus, chain: int = 0, *, of: Collection[str] | None = None
+) -> pd.DataFrame:
+    """By review, the `log_probability` of every second unit given the rest, and their `symbols`.
+
+    Args:
+        of: The bags, covariates and vectors to predict; by default all that a `Bag` or a `Row` observes.
+            A vector counts as one symbol.
+    """
+    wiring = posterior.wiring
+    of = wiring.observed if of is None else of
+    if unknown := set(of) - {*wiring.observed, *(vector.outcome for vector in wiring.vectors)}:
+        raise InputError(f"The model has no table that observes {min(unknown)!r}.")
+    if not of:
+        raise InputError("The model observes no symbols, so it has no perplexity.")
     scorer = Scorer(posterior, corpus, chain)
     hidden = np.arange(len(corpus)) % 2 == 1
     logs = np.zeros(len(corpus))
     for units, batch in scorer:
-        logs[units] = scorer.score(replace(batch, weights=batch.weights * torch.tensor(~hidden[units])))[
-            1
-        ].numpy()
-    symbols = sum(bag.lengths for bag in scorer.batches.bags.values())
-    scores = pd.DataFrame({"log_probability": logs * hidden, "symbols": symbols * hidden})
-    return scores.groupby(corpus.reviews.index[corpus.units["review"]]).sum()
+        heard = replace(batch, weights=batch.weights * torch.tensor(~hidden[units]))
+        logs[units] = scorer.log_probabilities(heard, of).numpy()
+    lengths = {wiring.factor(table).outcome: bag.lengths for table, bag in scorer.batches.bags.items()}
+    scores = pd.DataFrame(
+        {"log_probability": logs * hidden, "symbols": sum(lengths.get(n, 1) for n in of) * hidden}
+    )
+    return scores.groupby(corpus.reviews.index[corpus.units[REVIEW]]).sum()
 
 
-def held_out_perplexity(posterior: Posterior, corpus: Corpus, chain: int = 0) -> float:
-    """Perplexity for each symbol, on reviews that the fit has not seen, by document completion."""
-    scores = held_out_scores(posterior, corpus, chain).sum()
+def held_out_perplexity(
+    posterior: Posterior, corpus: Corpus, chain: int = 0, *, of: Collection[str] | None = None
+) -> float:
+    """Perplexity for each symbol, on reviews that the fit has not seen, by document completion.
+
+    Args:
+        of: The bags and covariates to predict; by default all that the model observes.
+    """
+    scores = held_out_scores(posterior, corpus, chain, of=of).sum()
     return float(np.exp(-scores["log_probability"] / max(scores["symbols"], 1)))
-
-
-def _log_lines(posterior: Posterior, factor: Factor, chain: int) -> Tensor:
-    """A covariate value that the fit has not seen gets the rows of all the others, pooled."""
-    counts = posterior.counts[factor.table][chain]
-    prior = np.broadcast_to(posterior.prior(factor.table, chain), counts.shape).astype(np.float32)
-    for axis in (factor.axes.index(name) for name in factor.covariates):
-        counts = np.concatenate([counts, counts.sum(axis, keepdims=True)], axis)
-        prior = np.concatenate([prior, prior.mean(axis, keepdims=True)], axis)
-    mass = counts + prior
-    logs = np.log(np.maximum(mass / mass.sum(-1, keepdims=True), IMPOSSIBLE))
-    return as_lines(factor, logs).flatten(0, len(factor.covariates))
-
-
-def _mean_line(factor: Factor, prior: np.ndarray) -> Tensor:
-    return as_lines(factor, prior).flatten(0, len(factor.covariates)).mean(0, keepdim=True)

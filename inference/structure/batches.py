@@ -6,7 +6,7 @@ length 1 where the latent makes no difference.
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
@@ -15,13 +15,17 @@ import torch
 from torch import Tensor
 from torch.nn.functional import embedding_bag
 
-from topicmood.inference.structure.wiring import Factor, Wiring
+from topicmood.inference.structure.factors import Factor, Lookup
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.preprocessing.corpus import Corpus
+from topicmood.support.errors import InputError
 
 #: Rounds of `settle` after which a review's beliefs hardly move.
 SETTLED = 12
-#: Stands for a probability of 0, so that a unit which nothing could emit gets its least impossible cell.
-IMPOSSIBLE = 1e-30
+#: Keeps a quotient or a logarithm finite.
+TINY = 1e-30
+# Stands for log 0, so that a unit which nothing could emit gets its least impossible cell.
+_LOG_IMPOSSIBLE = -1e4
 # Keeps the arithmetic clear of denormal numbers, which are slow.
 _FLOOR = -50
 
@@ -37,24 +41,20 @@ def one_thread() -> Iterator[None]:
         torch.set_num_threads(threads)
 
 
-def largest_last(wiring: Wiring) -> Wiring:
-    """The same wiring with its cells in another order: torch is slow along a short last axis."""
-    latents = dict(sorted(wiring.latents.items(), key=lambda latent: latent[1]))
-    return replace(
-        wiring, latents=latents, factors=tuple(replace(each, latents=latents) for each in wiring.factors)
-    )
-
-
-def latent_shape(factor: Factor) -> tuple[int, ...]:
+def latent_shape(factor: Lookup) -> tuple[int, ...]:
     return tuple(size if name in factor.axes else 1 for name, size in factor.latents.items())
 
 
-def as_lines(factor: Factor, table: np.ndarray) -> Tensor:
+def as_lines(factor: Lookup, table: np.ndarray) -> Tensor:
     """A table as covariates… × symbol × one restart × latents. An axis of length 1 stays so."""
     lines = factor.to_lines(table)
     lines = lines.reshape(*lines.shape[:-1], 1, *factor.latents.values())
     used: tuple = (..., *map(slice, latent_shape(factor)))
     return torch.from_numpy(lines[used].astype(np.float32, order="C"))
+
+
+def log_of(probabilities: Tensor) -> Tensor:
+    return probabilities.log().clamp_(min=_LOG_IMPOSSIBLE)
 
 
 def summed(values: Tensor, latents: Collection[str], kept: Collection[str]) -> Tensor:
@@ -78,12 +78,16 @@ class Batch:
             start, and where the last end.
         local_lines: For each of a review's own tables, the lines that this batch uses.
         weights: What each unit counts for.
+        features: For each table of centres, unit × feature.
+        evidence: The log likelihood of the other emissions.
     """
 
     lines: dict[str, Tensor]
     offsets: dict[str, Tensor]
     local_lines: dict[str, Tensor]
     weights: Tensor
+    features: dict[str, Tensor]
+    evidence: Tensor | None = None
 
     def __len__(self) -> int:
         return len(self.weights)
@@ -111,6 +115,12 @@ class Batches:
             if factor.observed:
                 bag = corpus.observed(factor.outcome)
                 self.bags[factor.table] = bag if labels is None else bag.over(labels[factor.outcome])
+        self.vectors = {
+            each.table: corpus.vectors.get(each.outcome, np.empty((0, 0))) for each in wiring.vectors
+        }
+        for each in wiring.vectors:
+            if self.vectors[each.table].shape[1] != each.shape[-1]:
+                raise InputError(f"The fit needs {each.shape[-1]} numbers as {each.outcome!r} for each unit.")
         self.ragged = {name for name, bag in self.bags.items() if (bag.lengths != 1).any()}
         self.weights = np.ones(len(corpus), np.float32)
         if (weighted := wiring.unit_weights) and weighted.weights is not None:
@@ -139,38 +149,73 @@ class Batches:
             return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
         weights = torch.from_numpy(self.weights[units]).to(device)
-        return Batch(moved(lines), moved(offsets), moved(local_lines), weights)
+        features = {
+            each.table: each.features(self.vectors[each.table][units]) for each in self.wiring.vectors
+        }
+        return Batch(moved(lines), moved(offsets), moved(local_lines), weights, moved(features))
 
 
-def shared_evidence(wiring: Wiring, batch: Batch, log_lines: Mapping[str, Tensor]) -> tuple[Tensor, Tensor]:
+def as_evidence(wiring: Wiring, evidence: np.ndarray, device: str = "cpu") -> Tensor:
+    """unit × restart × cell, in the form of `Batch.evidence`."""
+    return torch.from_numpy(evidence).unflatten(2, list(wiring.latents.values())).to(device)
+
+
+def own_priors(wiring: Wiring, batch: Batch, priors: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """For each of a review's own tables, one line of priors, or one for each unit."""
+    own = {}
+    for factor in wiring.factors:
+        if factor.local:
+            name = factor.table
+            lines = priors[name].flatten(0, len(factor.covariates))
+            own[name] = lines if len(lines) == 1 else lines[batch.local_lines[name][batch.lines[name]]]
+    return own
+
+
+def shared_evidence(
+    wiring: Wiring, batch: Batch, log_lines: Mapping[str, Tensor], priors: Mapping[str, Tensor]
+) -> tuple[Tensor, Tensor]:
     """Each cell's likelihood under the shared tables, over the unit's largest, and the log of that largest.
 
-    Only the observed symbols are gathered.
+    Only the observed symbols are gathered. Of `own_priors`, only the zeros count here.
     """
-    terms = []
+    terms = [log_of(lines.sign()) for name, lines in priors.items() if wiring.factor(name).forbids]
     for name, lines in log_lines.items():
-        if name in batch.offsets:
+        if name in batch.features:
+            terms.append((batch.features[name] @ lines.flatten(1)).unflatten(1, lines.shape[1:]))
+        elif name in batch.offsets:
             bags = embedding_bag(
                 batch.lines[name], lines.flatten(1), batch.offsets[name], mode="sum", include_last_offset=True
             )
             terms.append(bags.unflatten(1, lines.shape[1:]))
         else:
             terms.append(lines.index_select(0, batch.lines[name]))
+    if batch.evidence is not None:
+        terms.append(batch.evidence)
+    if not log_lines:
+        terms.append(batch.weights.new_zeros(len(batch), 1, *[1] * len(wiring.latents)))
     evidence = reduce(torch.add, _smallest_first(terms))
     peak = evidence.amax(tuple(range(2, 2 + len(wiring.latents))), keepdim=True)
     return evidence.sub_(peak).clamp_(min=_FLOOR).exp_(), peak
 
 
+def masks_of(wiring: Wiring, device: str = "cpu") -> dict[str, Tensor]:
+    """For each table whose site is masked, 1 in the cells where it counts."""
+    shape = tuple(wiring.latents.values())
+    return {
+        factor.table: torch.tensor(factor.active.reshape(shape), dtype=torch.float32, device=device)
+        for factor in wiring.factors
+        if factor.active is not None
+    }
+
+
 def settle(
     wiring: Wiring, batch: Batch, likelihood: Tensor, priors: Mapping[str, Tensor], rounds: int
-) -> tuple[Tensor, dict[str, Tensor]]:
-    """Multiply likelihoods by what the rest of each review suggests, by collapsed updates (CVB0).
-
-    `priors` holds one line, or one for each unit, for each of the review's own tables.
+) -> tuple[Tensor | None, dict[str, Tensor]]:
+    """What the rest of its review suggests for each unit, by collapsed updates (CVB0) from `own_priors`.
 
     Returns:
-        The product, whose sum over the cells is the unit's probability given the rest of its review; and for
-        each of those tables, the counts of that rest plus the prior.
+        The cells' chances under the review's own tables, if it has any; and for each of those tables, the
+        counts of that rest plus the prior.
     """
     latents, local = wiring.latents, [factor for factor in wiring.factors if factor.local]
     masses = {factor.table: priors[factor.table] for factor in local}
@@ -180,7 +225,7 @@ def settle(
     belief = small
     for done in range(rounds if local else 0):
         fresh = small * _suggested(local, masses, normalised=False)
-        fresh *= weights / summed(fresh, latents, ()).clamp(min=IMPOSSIBLE)
+        fresh *= weights / summed(fresh, latents, ()).clamp(min=TINY)
         # Undamped, the two units of a short review would swap beliefs for ever.
         belief = belief.lerp_(fresh, 0.7) if done else fresh
         for factor in local:
@@ -188,7 +233,7 @@ def settle(
             lines, own = batch.lines[name], summed(belief, latents, factor.axes)
             counts = own.new_zeros(len(batch.local_lines[name]), *own.shape[1:]).index_add_(0, lines, own)
             masses[name] = counts.index_select(0, lines).sub_(own).clamp_(min=0).add_(priors[name])
-    return (likelihood * _suggested(local, masses, normalised=True) if local else likelihood), masses
+    return (_suggested(local, masses, normalised=True) if local else None), masses
 
 
 def _suggested(local: list[Factor], masses: Mapping[str, Tensor], *, normalised: bool) -> Tensor:

@@ -1,187 +1,126 @@
-"""Reading a program's wiring by running it on two units."""
+"""Running a program on stand-ins, to see what each of its sites does."""
 
-from dataclasses import replace
-from typing import Any, NoReturn
+from collections.abc import Iterator
+from math import prod
+from typing import Any
 
 import numpy as np
-import pyro
 import torch
-from pyro.distributions import Dirichlet, Independent
-from pyro.poutine.messenger import Messenger
-from pyro.poutine.util import site_is_subsample
 from torch import Tensor
 
-from topicmood.inference.structure.wiring import Factor, Wiring
-from topicmood.models import SENTIMENTS, Bag, Model, Row, Table
-from topicmood.models.simulation import isolated
-from topicmood.models.views import PLATE, View
-from topicmood.preprocessing.corpus import Corpus
-from topicmood.support.errors import InputError
+from topicmood.inference.structure.sites import concentration, enumerated, in_plate, is_scaled, refuse
+from topicmood.inference.structure.tracing import Tracer
+from topicmood.models import Bag, Model, Row
+from topicmood.models.views import View
 
-# Outside this range, the float32 arithmetic of the engines is not exact enough.
-SMALLEST_PRIOR, LARGEST_PRIOR = 1e-8, 1e12
+_DRAWS_FOR_A_MEDIAN, _MOST_NUMBERS_FOR_A_MEDIAN = 15, 100_000
 
 
-class FamilyError(InputError):
-    """A program does something that an engine cannot follow. The message names the site and the reason."""
+class Probe(Tracer):
+    """One run of a program. No table is drawn, so it is quick at any size.
 
+    A stand-in is known again by its identity. It requires a gradient, so that whatever is computed from it
+    can be traced back to it.
 
-def read_wiring(model: Model, corpus: Corpus, topics: int) -> Wiring:
-    """The structure and priors of a model on a corpus. No table is drawn, so this is quick at any size."""
-    if corpus.unit != model.unit:
-        raise InputError(f"The model {model.name} takes {model.unit}, and this corpus holds {corpus.unit}.")
-    view = model.view(corpus, subsample=np.zeros(2, np.int64))
-    with isolated(0), torch.enable_grad(), pyro.validation_enabled(False), _Probe(view) as probe:
-        model(view, topics)
-    if "topic" not in probe.latents:
-        raise FamilyError(f"The model {model.name} draws no site named 'topic' inside corpus.plate().")
-    if not 2 <= probe.latents.get("sentiment", 2) <= len(SENTIMENTS):
-        raise FamilyError(
-            "Site 'sentiment' must have two values, positive and negative, or a third, neutral."
-        )
-    factors = tuple(replace(factor, latents=probe.latents) for factor in probe.factors if factor.shape[-1])
-    if not any(factor.observed for factor in factors):
-        raise FamilyError(f"The model {model.name} observes nothing inside corpus.plate().")
-    return Wiring(model.unit, probe.latents, factors, tuple(probe.obstacles))
+    Args:
+        given: unit × latent, each unit's values; by default every unit takes all of them at once.
+        salt: Another gives other stand-ins.
 
+    Attributes:
+        latents: The number of values of each site that a `Row` draws.
+    """
 
-class _Probe(Messenger):
-    """Hands out a stand-in for each draw, and recognises it by identity when it comes back as an argument."""
-
-    def __init__(self, view: View) -> None:
-        super().__init__()
-        self.view = view
+    def __init__(
+        self, model: Model, view: View, topics: int, given: np.ndarray | None = None, salt: int = 0
+    ) -> None:
+        super().__init__(view)
         self.latents: dict[str, int] = {}
-        self.factors: list[Factor] = []
-        self.obstacles: list[str] = []
-        self.values: dict[str, Tensor] = {}
-        self.priors: dict[str, tuple[np.ndarray, int]] = {}
+        self._given, self._random = given, np.random.default_rng(salt)
+        self._leaves: dict[Tensor, str] = {}
+        with torch.enable_grad(), self.running():
+            model(view, topics)
+        for name, site in self.inner.items():
+            if len(site["cond_indep_stack"]) > 1:
+                refuse(
+                    name, "must stand in corpus.plate() and no other plate; use .to_event() for its own axes"
+                )
+        for name, value in self.parameters.items():
+            self._leaves |= dict.fromkeys(_leaves_of(value), name)
 
-    def _pyro_sample(self, site: Any) -> None:
-        name, distribution = site["name"], site["fn"]
-        if site_is_subsample(site):
-            return
-        if site["infer"].get("_deterministic"):
-            self.values[name] = site["value"]
-        elif isinstance(distribution, Row | Bag):
-            self._unit_site(site)
-        elif any(frame.name == PLATE for frame in site["cond_indep_stack"]) and not site["is_observed"]:
-            _refuse(
-                name, f"is a {type(distribution).__name__}; draw a unit's latents with Row(table, index...)"
-            )
-        else:
-            self._other_site(site)
+    def name_of(self, value: object) -> str | None:
+        """The site whose value this very tensor is, or else the covariate, bag or vector."""
+        known = [(name, site["value"]) for name, site in self.outer.items()]
+        known += [(name, self.inner[name]["value"]) for name in self.latents]
+        return next((name for name, each in [*known, *self.view.given.items()] if each is value), None)
 
-    def _other_site(self, site: Any) -> None:
-        name, distribution = site["name"], site["fn"]
-        while isinstance(distribution, Independent):
-            distribution = distribution.base_dist
-        if site["is_observed"] or not isinstance(distribution, Table | Dirichlet):
-            kind = "a factor" if site["infer"].get("is_auxiliary") else f"a {type(distribution).__name__}"
-            self.obstacles.append(f"Site {name!r} is {kind}, not a Dirichlet table that can be summed out.")
-            if site["value"] is None:
-                site["value"] = self.values[name] = site["fn"].sample().float().requires_grad_()
-            return
-        concentration = distribution.concentration
-        # Stand-ins require a gradient, so whatever is computed from one does too.
-        stand_in = torch.tensor(1 / max(concentration.shape[-1], 1), requires_grad=True)
-        site["value"] = self.values[name] = stand_in.expand(concentration.shape)
-        if concentration.requires_grad:
-            self.obstacles.append(
-                f"Site {name!r} has a prior that depends on another site or on a parameter."
-            )
-        else:
-            self.priors[name] = _compact_prior(name, concentration), getattr(distribution, "refit_every", 0)
+    def row_names(self, site: str) -> tuple[str | None, ...]:
+        """The covariate or latent that each index of a lookup is, and then what it draws or observes."""
+        corpus, lookup = self.view.corpus, self.inner[site]
+        no_index = corpus.bags.keys() | corpus.vectors.keys() | self.outer.keys()
+        index = [self.name_of(each) for each in lookup["fn"].index]
+        return (*(None if each in no_index else each for each in index), self.name_of(lookup["value"]))
 
-    def _unit_site(self, site: Any) -> None:
-        name, lookup = site["name"], site["fn"]
-        if [frame.name for frame in site["cond_indep_stack"]] != [PLATE]:
-            _refuse(name, "must stand inside corpus.plate(), and in no other plate")
-        if site["mask"] is not None or not np.allclose(site["scale"], len(self.view) / 2):
-            self.obstacles.append(f"Site {name!r} is masked or scaled.")
+    def reached(self, *values: Tensor) -> set[str]:
+        """The drawn sites and parameters that these were computed from."""
+        return {self._leaves[leaf] for value in values for leaf in _leaves_of(value) if leaf in self._leaves}
 
-        index = tuple(self._name_of(each, self._indices()) for each in lookup.index)
-        if None in index:
-            _refuse(name, "has an index that is not a covariate or an earlier latent, passed unchanged")
-        if site["is_observed"]:
-            outcome = self._name_of(site["value"], self.view.given)
-            if outcome is None or isinstance(lookup, Bag) != (outcome in self.view.corpus.bags):
-                _refuse(name, "must observe a bag through Bag, or a covariate through Row, passed unchanged")
-        elif isinstance(lookup, Bag):
-            _refuse(name, "is a Bag that is not observed; pass obs=unit[name]")
-        else:
-            outcome, self.latents[name] = name, lookup.table.shape[-1]
-            site["value"] = self.values[name] = torch.zeros(2, dtype=torch.long)
+    def scores(self, site: Any) -> bool:
+        return type(site["fn"]) not in (Row, Bag) if in_plate(site) else concentration(site) is None
 
-        axes = (*map(str, index), outcome)
-        if len(set(axes)) < len(axes) or not self.latents.keys().isdisjoint(self.view.given):
-            _refuse(name, "uses one name twice among its indices, latents and covariates")
-        if "review" in axes and site["is_observed"]:
-            _refuse(name, "emits from a table for each review, which says nothing about topics")
-        expected = tuple(
-            self.latents[axis] if axis in self.latents else self.view.size(axis) for axis in axes
-        )
-        if tuple(lookup.table.shape) != expected:
-            _refuse(
-                name, f"needs a table of {' × '.join(axes)}, {expected}, and has {tuple(lookup.table.shape)}"
-            )
+    def value_for(self, site: Any) -> Tensor:
+        return self._latent(site) if in_plate(site) else self._stand_in(site)
 
-        table = self._name_of(lookup.table, self.values)
-        if table not in self.priors:
-            self.obstacles.append(
-                f"Site {name!r} reads a table that is computed, not a Dirichlet draw as it is."
-            )
-        elif any(factor.table == table for factor in self.factors):
-            self.obstacles.append(f"Site {name!r} shares the table {table!r} with another site.")
-            table = None
-        prior, refit_every = self.priors.get(table or "", (None, 0))
-        weights = _checked_weights(name, getattr(lookup, "weights", None), expected[-1])
-        self.factors.append(
-            Factor(table or f"{name}_table", axes[:-1], outcome, expected, {}, prior, weights, refit_every)
-        )
+    def _latent(self, site: Any) -> Tensor:
+        name, position = site["name"], len(self.latents)
+        if isinstance(site["fn"], Bag):
+            refuse(name, "is a Bag that is not observed; pass obs=unit[name]")
+        if type(site["fn"]) is not Row:
+            refuse(name, f"is a {type(site['fn']).__name__}; draw a unit's latents with Row(table, index...)")
+        if site["value"] is not None or site["mask"] is not None or is_scaled(site, self.view):
+            refuse(name, "is a latent, and cannot be masked, scaled or replayed")
+        size = self.latents[name] = site["fn"].table.shape[-1]
+        if self._given is None:
+            return enumerated(position, size)
+        if position >= self._given.shape[1]:
+            refuse(name, "is drawn for some units and not for others")
+        return torch.tensor(self._given[:, position])
 
-    def _indices(self) -> dict[str, Tensor]:
-        covariates = {
-            name: value for name, value in self.view.given.items() if name not in self.view.corpus.bags
-        }
-        return covariates | {name: self.values[name] for name in self.latents}
-
-    @staticmethod
-    def _name_of(value: object, known: dict[str, Tensor]) -> str | None:
-        return next((name for name, candidate in known.items() if candidate is value), None)
+    def _stand_in(self, site: Any) -> Tensor:
+        name, shape = site["name"], site["fn"].shape()
+        if isinstance(site["fn"], Row | Bag):
+            refuse(name, "must stand inside corpus.plate()")
+        if site["fn"].support.is_discrete:
+            refuse(name, "is discrete; only a unit's latents, drawn by Row, may be")
+        if site["value"] is not None:
+            refuse(name, "is replayed; fix a value with obs= or as a constant")
+        if concentration(site) is None:
+            leaf = typical_draw(site["fn"], int(self._random.integers(2**31))).requires_grad_()
+            self._leaves[leaf] = name
+            return leaf.clone()
+        # Entries that differ along every axis, from as many numbers as the axes are long.
+        numbers = self._random.uniform(0.5, 1.5, sum(shape) + 1) / max(shape[-1], 1)
+        leaf = torch.tensor(numbers, dtype=torch.get_default_dtype(), requires_grad=True)
+        self._leaves[leaf] = name
+        return leaf.clone().as_strided(shape, [1] * len(shape))
 
 
-def _refuse(site: str, reason: str) -> NoReturn:
-    raise FamilyError(f"Site {site!r} {reason}.")
+def typical_draw(distribution: Any, seed: int) -> Tensor:
+    """A random value from the middle of a distribution, since one from a wide prior may overflow."""
+    free = torch.distributions.biject_to(distribution.support)
+    draws = _DRAWS_FOR_A_MEDIAN if prod(distribution.shape()) < _MOST_NUMBERS_FOR_A_MEDIAN else 1
+    with torch.random.fork_rng([]):
+        torch.default_generator.manual_seed(seed)
+        return free(free.inv(distribution.sample((draws,))).median(0).values).detach()
 
 
-def _compact_prior(site: str, concentration: Tensor) -> np.ndarray:
-    prior = concentration[tuple(slice(None) if step else slice(1) for step in concentration.stride())]
-    compact = prior.cpu().double().numpy()
-    for axis in range(compact.ndim if compact.size else 0):
-        if (compact == compact.take([0], axis)).all():
-            compact = compact.take([0], axis)
-    usable = (compact == 0) | ((compact >= SMALLEST_PRIOR * 0.999) & (compact <= LARGEST_PRIOR))
-    if usable.all() and compact.size and compact.any() and not compact.any(-1).all():
-        raise InputError(
-            f"The prior of {site!r} forbids every outcome in some row, as when all of the reviews' words "
-            "are on one side of the lexicon; choose another --model."
-        )
-    if not usable.all() or (compact.size and not compact.any()):
-        raise InputError(
-            f"The prior of {site!r} holds {compact[~usable].flat[0] if not usable.all() else 0:g}; "
-            f"it must be from {SMALLEST_PRIOR:g} to {LARGEST_PRIOR:g}, with 0 only to forbid some outcomes."
-        )
-    return compact
-
-
-def _checked_weights(site: str, weights: Tensor | None, symbols: int) -> np.ndarray | None:
-    if weights is None:
-        return None
-    if (
-        weights.requires_grad
-        or weights.shape != (symbols,)
-        or not (weights.isfinite() & (weights >= 0)).all()
-    ):
-        _refuse(site, "needs one fixed, finite weight of 0 or more for each symbol")
-    return weights.cpu().double().numpy()
+def _leaves_of(value: Tensor) -> Iterator[Tensor]:
+    if value.is_leaf and value.requires_grad:
+        yield value
+    waiting: list[Any] = [value.grad_fn]
+    seen = {None}
+    while waiting:
+        if (node := waiting.pop()) not in seen:
+            seen.add(node)
+            waiting += [earlier for earlier, _ in node.next_functions]
+            if hasattr(node, "variable"):
+                yield node.variable

@@ -1,116 +1,27 @@
-"""The structure of a program, as plain data: which table each site reads, and by what."""
+"""The structure of a program, as plain data: what each site reads, and by what."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from topicmood.preprocessing.corpus import Corpus
-
-#: No engine refits a concentration below this.
-SMALLEST_REFITTED = 1e-4
+from topicmood.inference.structure.factors import Factor, Lookup, VectorFactor
+from topicmood.models.roles import REVIEW, SINGLE_SYMBOL_UNITS, TERM, TOPIC
 
 
-@dataclass(frozen=True)
-class Factor:
-    """One site in the plate of units: `outcome ~ table[index]`.
-
-    The engines hold a table as *lines*: one for each combination of its covariates and observed symbol,
-    with an entry for every *cell*, which is a joint value of all the latents. A unit's conditional is then a
-    product of whole lines, and a relabelling of topics is a permutation of columns.
+class Site(NamedTuple):
+    """A continuous site outside the plate that cannot be summed out, so that an engine must give it values.
 
     Attributes:
-        index: The covariate or latent that picks each axis but the last.
-        outcome: The latent that is drawn, or the bag or covariate that is observed.
-        prior: Dirichlet concentrations, with length 1 on the axes along which they are constant;
-            None where the table is not a Dirichlet draw.
-        weights: What each symbol counts for; None for 1.
+        axes: The latent, covariate or bag that each axis runs over; None where that cannot be told.
+        conjugate: Whether it is a Dirichlet table that is Dirichlet again given the units' latents.
     """
 
-    table: str
-    index: tuple[str, ...]
-    outcome: str
+    name: str
     shape: tuple[int, ...]
-    latents: dict[str, int]
-    prior: np.ndarray | None
-    weights: np.ndarray | None = None
-    refit_every: int = 0
-
-    @property
-    def axes(self) -> tuple[str, ...]:
-        return (*self.index, self.outcome)
-
-    @property
-    def observed(self) -> bool:
-        return self.outcome not in self.latents
-
-    @property
-    def local(self) -> bool:
-        """Whether every review has rows of its own."""
-        return "review" in self.index
-
-    @property
-    def covariates(self) -> dict[str, int]:
-        return {
-            name: size for name, size in zip(self.index, self.shape, strict=False) if name not in self.latents
-        }
-
-    @property
-    def symbols(self) -> int:
-        """Lines for each combination of the covariates."""
-        return self.shape[-1] if self.observed else 1
-
-    @property
-    def line_shape(self) -> tuple[int, ...]:
-        return (*self.covariates.values(), self.symbols)
-
-    def groups(self, corpus: Corpus, labels: Mapping[str, pd.Index] | None = None) -> np.ndarray:
-        """Each unit's combination of the covariates. Under a fit's `labels`, unseen values come last."""
-        group = np.zeros(len(corpus), np.int32)
-        for name in self.covariates:
-            codes, own = corpus.covariate(name)
-            size = len(own)
-            if labels is not None and name != "review":
-                size = len(labels[name]) + 1
-                codes = (labels[name].get_indexer(own) % size).astype(np.int32)[codes]
-            group = (group.astype(np.int64) if self.local else group) * size + codes
-        return group
-
-    def pooled(self, prior: np.ndarray) -> np.ndarray:
-        """A prior as refitting shapes it: one for all values of the covariates, and free elsewhere."""
-        pooled = tuple(map(self.axes.index, self.covariates))
-        shape = [1 if axis in pooled else size for axis, size in enumerate(self.shape)]
-        return np.broadcast_to(prior.mean(pooled, keepdims=True), shape)
-
-    def classes(self, *, of_rows: bool = False) -> np.ndarray:
-        """A number for each cell, equal where cells share an entry of the table or, `of_rows`, a row."""
-        used = self.index if of_rows else self.axes
-        sizes = [size if name in used else 1 for name, size in self.latents.items()]
-        return np.broadcast_to(np.arange(prod(sizes)).reshape(sizes), tuple(self.latents.values())).ravel()
-
-    def to_lines(self, table: np.ndarray) -> np.ndarray:
-        """A table as covariates… × symbol × cell. A covariate or symbol axis of length 1 stays so."""
-        arranged = table.transpose(self._order)
-        outer = arranged.shape[: len(self.covariates) + self.observed]
-        inner = iter(arranged.shape[len(outer) :])
-        arranged = arranged.reshape(
-            *outer, *(next(inner) if name in self.axes else 1 for name in self.latents)
-        )
-        spread = np.broadcast_to(arranged, (*outer, *self.latents.values()))
-        return spread.reshape(*outer, *(() if self.observed else (1,)), prod(self.latents.values()))
-
-    def from_lines(self, lines: np.ndarray) -> np.ndarray:
-        """The inverse of `to_lines`."""
-        outer = lines.shape[: len(self.covariates) + self.observed]
-        used = tuple(slice(None) if name in self.axes else 0 for name in self.latents)
-        return lines.reshape(*outer, *self.latents.values())[(..., *used)].transpose(np.argsort(self._order))
-
-    @property
-    def _order(self) -> list[int]:
-        names = [*self.covariates, *([self.outcome] if self.observed else []), *self.latents]
-        return [self.axes.index(name) for name in names if name in self.axes]
+    axes: tuple[str | None, ...]
+    conjugate: bool = False
 
 
 @dataclass(frozen=True)
@@ -119,13 +30,25 @@ class Wiring:
 
     Attributes:
         unit: The kind of corpus that it takes.
-        latents: Each latent's number of values, in the order drawn. Cells count through them in C order.
-        obstacles: Why the tables cannot be summed out, a sentence a site; empty for a program of the family.
+        latents: Each latent's number of values, in the order drawn. A *cell* is a joint value of them all,
+            and cells count through them in C order.
+        factors, vectors: The sites in the plate that read a row of a table.
+        emissions: The other sites in the plate. Only the program can say what each cell makes of them.
+        continuous: The sites that an engine draws.
+        derived: The values that the program computes from those: `pyro.deterministic`, `pyro.param`, and
+            each factor's `source`.
+        columns: The covariates, bags and vectors that the program reads.
+        obstacles: Why the program can be fitted by gradients only, a sentence a site.
     """
 
     unit: str
     latents: dict[str, int]
     factors: tuple[Factor, ...]
+    vectors: tuple[VectorFactor, ...] = ()
+    emissions: tuple[str, ...] = ()
+    continuous: tuple[Site, ...] = ()
+    derived: tuple[Site, ...] = ()
+    columns: tuple[str, ...] = ()
     obstacles: tuple[str, ...] = ()
 
     @property
@@ -137,15 +60,70 @@ class Wiring:
         return tuple(factor for factor in self.factors if not factor.local)
 
     @property
+    def observed(self) -> tuple[str, ...]:
+        """The bags and covariates that are emitted from tables."""
+        return tuple(dict.fromkeys(factor.outcome for factor in self.factors if factor.observed))
+
+    @property
+    def sites(self) -> tuple[Site, ...]:
+        return (*self.continuous, *self.derived)
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether this says all that the program does, so that an engine need never run the program."""
+        return not (self.emissions or self.continuous or any(each.from_program for each in self.factors))
+
+    @property
+    def scores_by_program(self) -> bool:
+        """Whether new reviews may need the program, for their emissions or their own priors."""
+        return bool(self.emissions) or any(
+            each.prior is None or each.prior.shape[each.axes.index(REVIEW)] > 1
+            for each in self.factors
+            if each.local
+        )
+
+    @property
+    def has_review_sites(self) -> bool:
+        """Whether reviews have continuous values of their own, which new reviews lack."""
+        return any(REVIEW in site.axes for site in self.continuous)
+
+    @property
+    def term_factor(self) -> Factor | None:
+        """The table whose counts say which terms each topic uses."""
+        return next((each for each in self.shared if each.outcome == TERM and TOPIC in each.index), None)
+
+    @property
     def unit_weights(self) -> Factor | None:
         """The factor whose symbol's weight is also the unit's, where a unit is a single weighted symbol."""
-        single = self.unit in ("words", "pairs")
+        single = self.unit in SINGLE_SYMBOL_UNITS
         return next((factor for factor in self.factors if single and factor.weights is not None), None)
 
     def factor(self, table: str) -> Factor:
         return {factor.table: factor for factor in self.factors}[table]
 
+    def lookup(self, table: str) -> Lookup:
+        return {each.table: each for each in (*self.factors, *self.vectors)}[table]
+
     def values(self, latent: str) -> np.ndarray:
         """A latent's value in each cell; 0 throughout where the program has no such latent."""
         values = np.unravel_index(np.arange(self.cells), tuple(self.latents.values()))
         return dict(zip(self.latents, values, strict=True)).get(latent, np.zeros(self.cells, np.int64))
+
+    def cells_in(self, other: "Wiring") -> np.ndarray:
+        """The number of each cell in a wiring that has the same latents in another order."""
+        return np.ravel_multi_index([*map(self.values, other.latents)], [*other.latents.values()])
+
+    def with_masks_in(self, order: np.ndarray) -> "Wiring":
+        """Where new cell c is old cell `order[c]`."""
+        factors = (
+            each if each.active is None else replace(each, active=each.active[order]) for each in self.factors
+        )
+        return replace(self, factors=tuple(factors))
+
+    def largest_last(self) -> "Wiring":
+        """The same wiring with its cells in another order: torch is slow along a short last axis."""
+        latents = dict(sorted(self.latents.items(), key=lambda latent: latent[1]))
+        old = replace(self, latents=latents).cells_in(self)
+        factors = (replace(each, latents=latents) for each in self.with_masks_in(old).factors)
+        vectors = (replace(each, latents=latents) for each in self.vectors)
+        return replace(self, latents=latents, factors=tuple(factors), vectors=tuple(vectors))

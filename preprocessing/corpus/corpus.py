@@ -118,6 +118,30 @@ class Corpus:
         values = categories_of(column)
         return Covariate(values.codes.astype(np.int32)[positions], values.categories)
 
+    def numbers(self, name: str, missing: float | None = None) -> np.ndarray:
+        """A column of `reviews` as floats. Dates count in years, so that 2020.5 is in July."""
+        self.covariate(name)
+        column = self.reviews.get(name)
+        if column is None:
+            raise InputError(f"The model asks for {name!r} as numbers, and it is no column of the reviews.")
+        if column.dtype.kind == "M":
+            column = column.dt.year + (column.dt.dayofyear - 1) / (365 + column.dt.is_leap_year)
+        cells = column.astype("string").str.strip().replace(["", UNKNOWN], None)
+        numbers = pd.to_numeric(column if column.dtype.kind in "biuf" else cells, errors="coerce").astype(
+            float
+        )
+        faulty = ~np.isfinite(numbers) & (cells.notna() | (missing is None))
+        if faulty.any():
+            row, cell = next(cells[faulty].fillna("").items())
+            fix = "" if cell else f"; fill it, or ask for corpus.numbers({name!r}, missing=...)"
+            raise InputError(f"The column {name!r} must hold numbers, and row {row} has {cell!r}{fix}.")
+        return numbers.fillna(missing or 0.0).to_numpy()
+
+    @property
+    def first_units(self) -> np.ndarray:
+        """The position of each review's first unit."""
+        return np.searchsorted(self.units["review"], np.arange(len(self.reviews)))
+
     def observed(self, name: str) -> Bags:
         """A bag by name; a covariate counts as a bag of one symbol."""
         if name in self.bags:
@@ -126,7 +150,9 @@ class Corpus:
         return Bags.of(np.ones(len(self), np.int64), codes, labels)
 
     def labels(self, name: str) -> pd.Index:
-        """The values of a covariate, or a bag's vocabulary."""
+        """The values of a covariate, or a bag's vocabulary, or the positions in a vector."""
+        if name in self.vectors:
+            return pd.RangeIndex(self.vectors[name].shape[1])
         return self.bags[name].vocabulary if name in self.bags else self.covariate(name).labels
 
     def keep(self, wanted: np.ndarray) -> "Corpus":
@@ -143,6 +169,15 @@ class Corpus:
             {name: bags.take(positions) for name, bags in self.bags.items()},
             {name: vectors[positions] for name, vectors in self.vectors.items()},
         )
+
+    def with_covariate(self, name: str, codes: np.ndarray, labels: pd.Index) -> "Corpus":
+        """With new codes for the units. A review or passage has one value, that of its first unit."""
+        table, owner = ("reviews", "review") if name in self.reviews else ("passages", "passage")
+        frame = getattr(self, table)
+        column = pd.Categorical.from_codes(
+            codes[np.searchsorted(self.units[owner], np.arange(len(frame)))], labels
+        )
+        return replace(self, **{table: frame.assign(**{name: column})})
 
     def review_ranges(self, pieces: int) -> list[tuple[int, int]]:
         """At most this many runs of units, of about equal length, that split no review."""

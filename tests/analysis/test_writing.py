@@ -152,7 +152,7 @@ def test_a_result_of_one_kind_does_not_replace_another(analysis, classifier, rev
 
 
 def test_checkpoints_and_a_grid_are_kept_under_the_home_folder(analysis, reviews, home, monkeypatch):
-    monkeypatch.setattr("topicmood.inference.engines.gibbs.checkpoints.SECONDS_BETWEEN", 0)
+    monkeypatch.setattr("topicmood.inference.engines.checkpoints.SECONDS_BETWEEN", 0)
     topicmood.analyze(reviews, "~/out", **QUICK)
     engine = topicmood.Gibbs.lasting(10)
     topicmood.run_grid(analysis.corpus, "tsem-plus", 2, engine=engine, folder="~/grid", progress=False)

@@ -93,7 +93,7 @@ def test_a_home_that_cannot_be_written_is_no_obstacle(tmp_path):
 
 
 def test_topics_must_be_a_number_or_auto_and_never_outnumber_the_opinions(sample):
-    with pytest.raises(topicmood.InputError, match="--topics must be"):
+    with pytest.raises(topicmood.InputError, match="`topics` must be"):
         topicmood.analyze("no such file.csv", topics="many")
     analysis = topicmood.analyze(sample.head(2), topics=40, sweeps=10)
     assert analysis.model.posterior.topics == len(analysis.opinions)

@@ -10,7 +10,7 @@ from scipy.special import expit
 import topicmood
 from topicmood import SVI, PyroSVI, fit
 from topicmood.cli.main import main
-from topicmood.inference import FamilyError, check_sampler, held_out_perplexity, label_passages
+from topicmood.inference import check_sampler, held_out_perplexity, label_passages
 from topicmood.models import get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus
 
@@ -73,12 +73,6 @@ def test_the_random_walk_follows_a_drift_better_than_separate_periods_do():
     ]
     assert errors[0] < min(0.06, errors[1])
     assert (walk.draws["pi"].std("draw") > 0.005).all()
-
-
-def test_gibbs_says_why_it_cannot_take_the_random_walk():
-    corpus = blank_corpus("opinions", reviews=5, length=2, terms=5)
-    with pytest.raises(FamilyError, match=r"'theta_logits' is a MultivariateNormal.*--engine svi"):
-        fit(variant("random_walk"), corpus, 2, engine="gibbs")
 
 
 @pytest.mark.parametrize("name", ["tsem_neutral", "random_walk"])

@@ -9,8 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.special import gammaln
 
-from topicmood.inference.results.alignment import Symmetry
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.structure.reading import read_wiring
+from topicmood.inference.structure.symmetry import Symmetry
 from topicmood.models import Bag, Row, Table, Words, get_model
 from topicmood.preprocessing.plain import blank_corpus
 

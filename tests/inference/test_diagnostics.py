@@ -13,15 +13,16 @@ import torch
 from topicmood import Gibbs, fit
 from topicmood.inference.diagnostics import agreeing_chains, agreement, chain_summary, topic_verdicts
 from topicmood.inference.diagnostics.mixing import mixing
-from topicmood.inference.results.assembling import Request, assemble
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.engines.protocol import Request
+from topicmood.inference.results.assembling import assemble
+from topicmood.inference.structure.guard import bind
 from topicmood.models import Bag, Row, Table, Words, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus
 
 pytestmark = pytest.mark.filterwarnings("ignore::FutureWarning:arviz")
 
 LDA = get_model("lda", alpha=0.2, beta=0.1)
-SETTINGS = {"model": "lda", "engine": "gibbs", "seed": 0}
+SETTINGS = {"model": "lda", "engine": "gibbs", "is_markov": True, "seed": 0}
 
 
 @pytest.fixture(scope="module")
@@ -75,11 +76,11 @@ def test_clear_topics_are_reliable_and_converge(posterior, moody):
 
 
 def test_a_relabelled_copy_of_a_chain_passes(corpus):
-    wiring = read_wiring(LDA, corpus, 4)
-    (run,) = Gibbs().run(Request(LDA, corpus, wiring, chains=1, seed=0))
-    copy = run.relabelled(np.array([2, 0, 3, 1]))
+    program = bind(LDA, corpus, 4)
+    (run,) = Gibbs().run(Request(program, chains=1, seed=0))
+    copy = run.reordered(np.array([2, 0, 3, 1]))
     assert (copy.cells != run.cells).all()
-    posterior = assemble([run, copy], wiring, corpus, SETTINGS)
+    posterior = assemble([run, copy], program, SETTINGS)
     assert np.array_equal(*posterior.cells)
     assert np.array_equal(*posterior.counts["phi"])
     assert np.array_equal(*posterior.draws["units"])
@@ -102,15 +103,14 @@ def test_topics_are_matched_across_slightly_unequal_priors_which_move_with_them(
             topic = pyro.sample("topic", Row(theta, unit["review"]))
             pyro.sample("term", Bag(phi, topic), obs=unit["term"])
 
-    model = get_model(uneven)
-    wiring = read_wiring(model, corpus, 4)
-    runs = sorted(Gibbs().run(Request(model, corpus, wiring, 4, 0)), key=lambda run: -run.objective.mean())
-    posterior = assemble(runs, wiring, corpus, SETTINGS)
+    program = bind(get_model(uneven), corpus, 4)
+    runs = sorted(Gibbs().run(Request(program, 4, 0)), key=lambda run: -run.objective.mean())
+    posterior = assemble(runs, program, SETTINGS)
     assert topic_verdicts(posterior)["reliable"].all()
     assert np.array_equal(posterior.cells[0], runs[0].cells)
     for chain, run in enumerate(runs):
         priors = posterior.prior("phi", chain).ravel()[posterior.cells[chain]]
-        assert np.array_equal(priors, wiring.factor("phi").prior.ravel()[run.cells])
+        assert np.array_equal(priors, program.wiring.factor("phi").prior.ravel()[run.cells])
 
 
 def test_a_stuck_chain_fails(posterior):
@@ -130,7 +130,7 @@ def test_too_short_chains_fail(corpus, engine):
     verdicts = topic_verdicts(fit(LDA, corpus, 4, engine=engine))
     assert list(verdicts["problem"]) == ["too_short"] * 4
     assert not verdicts["reliable"].any()
-    assert verdicts["advice"].str.contains("--sweeps").all()
+    assert verdicts["advice"].str.contains("`sweeps`").all()
 
 
 def test_one_chain_cannot_be_judged(posterior):
@@ -181,7 +181,8 @@ def test_empty_topics_are_too_small_and_a_lone_topic_is_reliable(sample):
     assert problems(fit(LDA, blank_corpus("words", reviews=10, length=5, terms=9), 1)) == [""]
 
 
-def test_r_hat_and_ess_are_those_of_arviz():
+@pytest.mark.parametrize("length", [12, 401])
+def test_r_hat_and_ess_are_those_of_arviz(length):
     import arviz
 
     random = np.random.default_rng(0)
@@ -190,11 +191,11 @@ def test_r_hat_and_ess_are_those_of_arviz():
         draws[:, step, 1] += 0.8 * draws[:, step - 1, 1]
     draws[0, :, 2] += 1
     draws[0, :, 3] *= 3
-    r_hat, ess = mixing(draws)
-    columns = np.moveaxis(draws, 2, 0)
-    assert r_hat == pytest.approx([float(arviz.rhat(each)) for each in columns], abs=2e-3)
-    assert ess == pytest.approx([float(arviz.ess(each)) for each in columns], rel=0.1)
-    assert list(r_hat > 1.05) == [False, False, True, True]
+    r_hat, ess = mixing(draws[:, :length])
+    columns = np.moveaxis(draws[:, :length], 2, 0)
+    assert r_hat == pytest.approx([float(arviz.rhat(each)) for each in columns])
+    assert ess == pytest.approx([float(arviz.ess(each)) for each in columns])
+    assert list(mixing(draws)[0] > 1.05) == [False, False, True, True]
 
 
 def test_arviz_summarises_and_plots_the_draws(moody):

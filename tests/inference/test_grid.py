@@ -181,7 +181,7 @@ def test_the_digest_follows_all_the_code_that_a_function_reaches(number, tmp_pat
         ("lda", {"settings": {"delta": [1]}}, "it has: alpha"),
         ("lda", {"held_out": 0}, "held_out"),
         ("lda", {"held_out": 1e-9}, "too few"),
-        ("lda", {"seeds": []}, "no cell"),
+        ("lda", {"seeds": []}, "no trial"),
         ("lda", {"seeds": [0.5]}, "whole numbers"),
         ("lda", {"measures": {"topics": training_perplexity}}, "column"),
     ],

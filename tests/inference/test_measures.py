@@ -22,7 +22,7 @@ def with_topics(*topics):
 
 
 def test_training_perplexity_is_formula_6(monkeypatch):
-    monkeypatch.setattr(measures, "_UNITS_A_CHUNK", 70)
+    monkeypatch.setattr("topicmood.inference.structure.factors._UNITS_A_CHUNK", 70)
     corpus = simulate("tsem", blank_corpus("pairs", reviews=40, length=5, terms=12, periods=3), 2).corpus
     posterior = fit("tsem", corpus, 2, engine=Gibbs(20, 2), chains=1)
     topic, emotion = divmod(posterior.cells[0], 2)

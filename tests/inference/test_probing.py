@@ -5,7 +5,7 @@ import torch
 
 from topicmood import InputError
 from topicmood.inference import FamilyError, Gibbs, fit
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import Bag, Row, Table, Words, get_model
 from topicmood.preprocessing.plain import blank_corpus
 
@@ -36,12 +36,6 @@ def hierarchical(topics):
 @pytest.mark.parametrize(
     ("parts", "message"),
     [
-        ({"theta": normal}, "'logits' is a Normal"),
-        ({"theta": hierarchical}, "'theta' has a prior that depends on another site"),
-        (
-            {"theta": lambda k: pyro.sample("theta", Table(1.0, 3, k)).flip(0)},
-            "'topic' reads a table that is computed",
-        ),
         (
             {"theta": lambda k: pyro.sample("theta", Table(1.0, 4, k))},
             "'topic' needs a table of period × topic",
@@ -55,6 +49,16 @@ def hierarchical(topics):
 def test_gibbs_names_the_site_that_it_cannot_take(parts, message):
     with pytest.raises(FamilyError, match=message):
         fit(variant(**parts), CORPUS, 2, engine="gibbs")
+
+
+def flipped(topics):
+    return pyro.sample("theta", Table(1.0, 3, topics)).flip(0)
+
+
+@pytest.mark.parametrize(("theta", "site"), [(normal, "logits"), (hierarchical, "mean"), (flipped, "theta")])
+def test_gibbs_draws_the_sites_that_it_cannot_sum_out(theta, site):
+    draws = fit(variant(theta), CORPUS, 2, engine=Gibbs(10, 10), chains=1).draws[site]
+    assert (draws.std("draw") > 0).all()
 
 
 def test_pyros_own_dirichlet_is_a_table_too():

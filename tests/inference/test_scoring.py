@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from topicmood import SVI, fit
 from topicmood.inference import held_out_perplexity, label_passages, review_table
-from topicmood.inference.results import scoring
+from topicmood.inference.results import scorer
 from topicmood.models import Bag, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus, corpus_of_words
 
@@ -65,7 +65,7 @@ def test_a_review_s_labels_depend_on_no_other_review(asum, reviews):
 
 def test_batches_change_nothing(asum, monkeypatch):
     whole = label_passages(*asum)
-    monkeypatch.setattr(scoring, "_ENTRIES_A_BATCH", 50)
+    monkeypatch.setattr(scorer, "_ENTRIES_A_BATCH", 50)
     pd.testing.assert_frame_equal(label_passages(*asum), whole, rtol=1e-4)
 
 

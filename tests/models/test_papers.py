@@ -12,7 +12,7 @@ from topicmood.inference import Gibbs, fit, label_passages
 from topicmood.inference.engines.gibbs import kernel
 from topicmood.inference.engines.gibbs.chain import Chain
 from topicmood.inference.engines.gibbs.planning import lay_out
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import PROGRAMS, get_model, render, simulate
 from topicmood.models.lda import gaussian_weights
 from topicmood.preprocessing.chinese import Chinese
@@ -35,7 +35,15 @@ def test_tsem_conditional_is_formula_1(six_pairs):
     topic, sentiment = np.array([0, 0, 1, 0, 1, 1]), np.array([0, 0, 1, 1, 1, 0])
     chain, scratch = Chain(layout, (2 * topic + sentiment).astype(np.uint16), 0), kernel.Scratch.of(4)
     kernel.sweep(
-        layout.plan, chain.priors, chain.counts, chain.cells, scratch, (0, 1), np.ones(1, np.uint64), 1.0
+        layout.plan,
+        chain.priors,
+        chain.counts,
+        chain.logs,
+        chain.cells,
+        scratch,
+        (0, 1),
+        np.ones(1, np.uint64),
+        1.0,
     )
 
     # Without the first pair. Columns: N_ajm, N_aj, N_yaj, N_ya, for (a, j) = (0, 0), (0, 1), (1, 0), (1, 1).

@@ -7,7 +7,8 @@ import numpy as np
 from topicmood.inference.engines.gibbs import kernel
 from topicmood.inference.engines.gibbs.joint import log_joint, refitted_prior
 from topicmood.inference.engines.gibbs.layout import Layout, aligned_zeros, padded, prior_lines
-from topicmood.inference.structure.wiring import Factor
+from topicmood.inference.structure.emissions import BoundProgram, Values
+from topicmood.inference.structure.factors import Factor
 
 
 class Chain:
@@ -16,25 +17,37 @@ class Chain:
     Args:
         seed: With the number of a sweep, it fixes all of that sweep's random numbers.
         each: Maps a function over the layout's shards, in threads or not.
+
+    Attributes:
+        logs: What each of the plan's features adds to each cell's log likelihood, and then, for each unit,
+            what its other emissions add.
     """
 
     def __init__(
         self, layout: Layout, cells: np.ndarray, seed: int, each: Callable[..., Iterable] = map
     ) -> None:
-        self.layout, self.cells, self.seed, self.each = layout, cells, seed, each
+        self.layout, self.seed, self.each = layout, seed, each
         self.priors = padded(layout.priors, 0, np.float32)
-        self.refitted: dict[str, np.ndarray] = {}
         self.counts = aligned_zeros(len(layout.plan.prior_of), layout.wiring.cells, np.int32)
+        rows = layout.plan.features.shape[1] + len(cells) * bool(layout.wiring.emissions)
+        self.logs = aligned_zeros(rows, layout.wiring.cells, np.float32)
         self._scratches = [kernel.Scratch.of(layout.wiring.cells) for _ in layout.shards]
         self._merged = np.zeros_like(layout.copies(self.counts)[:1])
-        kernel.count(layout.plan, self.counts, cells)
+        self.move_to(cells)
+
+    def move_to(self, cells: np.ndarray) -> None:
+        self.cells, self.counts[:], self._merged[:] = cells, 0, 0
+        kernel.count(self.layout.plan, self.counts, cells)
         self._merge()
 
     def sweep(self, number: int, heat: float = 1.0, times: int = 1) -> None:
         keys = np.random.SeedSequence([self.seed, number]).generate_state(times, np.uint64)
+        if self.layout.wiring.vectors:
+            self._draw_centres(np.random.default_rng([self.seed, number, 1]))
 
         def sweep_shard(scratch: kernel.Scratch, units: tuple[int, int]) -> None:
-            kernel.sweep(self.layout.plan, self.priors, self.counts, self.cells, scratch, units, keys, heat)
+            state = self.priors, self.counts, self.logs, self.cells
+            kernel.sweep(self.layout.plan, *state, scratch, units, keys, heat)
 
         list(self.each(sweep_shard, self._scratches, self.layout.shards))
         self._merge()
@@ -47,16 +60,58 @@ class Chain:
             first -= self._merged[0]
         self._merged[:] = copies[:] = first
 
-    def log_joint(self) -> float:
-        return log_joint(self.layout, self.priors, self.counts)
+    def _draw_centres(self, random: np.random.Generator) -> None:
+        slopes = []
+        for vector, sums in zip(self.layout.wiring.vectors, self.feature_sums().values(), strict=True):
+            centres = random.normal(*vector.centres(vector.from_lines(sums)))
+            slopes.append(vector.to_lines(vector.slopes(centres)))
+        self.logs[: sum(map(len, slopes)), : self.layout.wiring.cells] = np.concatenate(slopes)
 
-    def refit(self, factor: Factor) -> None:
-        assert factor.prior is not None
-        counts = factor.from_lines(self.layout.entries(factor, self.counts)) / np.float32(self.layout.scale)
-        self.set_prior(factor, refitted_prior(factor, counts, self.refitted.get(factor.table, factor.prior)))
+    def feature_sums(self) -> dict[str, np.ndarray]:
+        """For each table of centres, as lines."""
+        wiring, features = self.layout.wiring, self.layout.plan.features
+        if not wiring.vectors:
+            return {}
+        sums = np.zeros((wiring.cells, features.shape[1]))
+        kernel.add_features(features, self.cells, sums)
+        parts = np.split(sums.T, np.cumsum([vector.line_shape for vector in wiring.vectors]))
+        return {
+            each.table: each.pooled_cells(part) for each, part in zip(wiring.vectors, parts, strict=False)
+        }
+
+    def table_counts(self, factor: Factor) -> np.ndarray:
+        return factor.from_lines(self.layout.entries(factor, self.counts)) / np.float32(self.layout.scale)
+
+    @property
+    def cells_by_unit(self) -> np.ndarray:
+        """In the corpus's order."""
+        cells = np.empty_like(self.cells)
+        cells[self.layout.order] = self.cells
+        return cells
+
+    def log_joint(self) -> float:
+        """Without what comes from the program."""
+        vectors = zip(self.layout.wiring.vectors, self.feature_sums().values(), strict=True)
+        of_vectors = sum(vector.log_marginal(vector.from_lines(sums)) for vector, sums in vectors)
+        return log_joint(self.layout, self.priors, self.counts) + of_vectors
+
+    def refitted(self, factor: Factor, prior: np.ndarray) -> np.ndarray:
+        return refitted_prior(factor, self.table_counts(factor), prior)
+
+    def follow(
+        self, program: BoundProgram, values: Values, *, emissions: bool = True
+    ) -> dict[str, np.ndarray]:
+        """Take the tables, priors and emissions that follow from the continuous sites. Returns all sites."""
+        wiring, sites = self.layout.wiring, program.site_values(values)
+        for factor in wiring.factors:
+            if factor.from_program:
+                self.set_prior(factor, factor.as_prior(sites[factor.source]))
+        if emissions and wiring.emissions:
+            # With emissions, the layout keeps the corpus's order.
+            self.logs[-len(self.cells) :, : wiring.cells] = program.evidence(values)
+        return sites
 
     def set_prior(self, factor: Factor, prior: np.ndarray) -> None:
-        self.refitted[factor.table] = prior
         place, cells = self.layout.places[factor.table], self.layout.wiring.cells
         for lines, rows in zip(
             prior_lines(factor, prior), (place.entry_priors, place.total_priors), strict=True

@@ -4,6 +4,8 @@ It is a product over the factors of (count + prior) / (total + prior total), wit
 is taken out in registers, so nothing is written when it keeps its cell, as most do.
 """
 
+from math import log
+
 import numpy as np
 from numba import float32, int32, uint64
 
@@ -27,12 +29,20 @@ _MANTISSA_BITS = 23
 _MANTISSA = (1 << _MANTISSA_BITS) - 1
 _BIAS = 127
 _ONE = _BIAS << _MANTISSA_BITS
+_LEAST_EXPONENT = -(2**28)
+_LOG_2 = log(2)
 
 
 @inlined
-def conditional(plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, old: int) -> Lanes:
-    """Each cell's weight, for a unit that now lies in `old`."""
+def conditional(
+    plan: Plan, priors: np.ndarray, counts: np.ndarray, logs: np.ndarray, unit: int, old: int
+) -> Lanes:
+    """Each cell's weight, for a unit that now lies in `old`. See `Chain` for `logs`."""
     weights = first_terms(plan, priors, counts, unit, old, uint64(len(plan.singles)))
+    exponents = spread(int32(0), plan.width)
+    if len(plan.emits):
+        fractions, exponents = _emitted(plan, logs, unit)
+        return _times_bags(plan, priors, counts, unit, old, weights * fractions, exponents, True)
     if not len(plan.bags):
         return weights
     symbols = 0
@@ -40,10 +50,10 @@ def conditional(plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, o
         symbols += plan.lines[unit, len(plan.singles) + 2 * bag]
     if symbols <= _FEW_SYMBOLS:
         # Each symbol only lowers a weight, so whatever underflowed is nothing beside a total this large.
-        product = _times_bags(plan, priors, counts, unit, old, weights, False)
+        product = _times_bags(plan, priors, counts, unit, old, weights, exponents, False)
         if total(product) > _SAFE_TOTAL:
             return product
-    return _times_bags(plan, priors, counts, unit, old, weights, True)
+    return _times_bags(plan, priors, counts, unit, old, weights, exponents, True)
 
 
 @inlined
@@ -89,15 +99,42 @@ def _others(plan: Plan, priors: np.ndarray, counts: np.ndarray, line: int, mine:
 
 
 @inlined
+def _emitted(plan: Plan, logs: np.ndarray, unit: int) -> tuple[Lanes, Lanes]:
+    """The likelihood of a unit's emissions, as a number near 1 and a binary exponent over the least."""
+    features = uint64(plan.features.shape[1])
+    found = spread(float32(0), plan.width)
+    if uint64(len(logs)) > features:
+        found = load(logs, features + unit, plan.width)
+    for feature in range(features):
+        found = found + load(logs, feature, plan.width) * plan.features[unit, feature]
+    binary = found * (1 / _LOG_2)
+    binary = where(binary > _LEAST_EXPONENT, binary, _LEAST_EXPONENT)
+    whole = to_int(binary)
+    rest = (binary - to_float(whole)) * _LOG_2
+    # The series of exp(rest), which is as exact as a float32.
+    series = rest * (1 / 8) + 1
+    for power in (7, 6, 5, 4, 3, 2, 1):
+        series = series * (rest * (1 / power)) + 1
+    return series, whole - _LEAST_EXPONENT
+
+
+@inlined
 def _times_bags(
-    plan: Plan, priors: np.ndarray, counts: np.ndarray, unit: int, old: int, weights: Lanes, long: bool
+    plan: Plan,
+    priors: np.ndarray,
+    counts: np.ndarray,
+    unit: int,
+    old: int,
+    weights: Lanes,
+    exponents: Lanes,
+    long: bool,
 ) -> Lanes:
     """Each symbol sees those before it, which gives the rising factorials.
 
-    A long bag underflows any float, so with `long` every cell keeps its binary exponent apart.
+    A long bag underflows any float, so with `long` every cell keeps its binary exponent apart, in
+    `exponents`, which are 0 or more.
     """
     one = uint64(1)
-    exponents = spread(int32(0), plan.width)
     for bag in range(uint64(len(plan.bags))):
         term = uint64(len(plan.singles)) + bag + bag
         mine = sharing(plan, term, old)

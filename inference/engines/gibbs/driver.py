@@ -4,17 +4,19 @@ import threading
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
-import pandas as pd
 
+from topicmood.inference.engines.checkpoints import Checkpoint
+from topicmood.inference.engines.continuous import Continuous
 from topicmood.inference.engines.gibbs.chain import Chain
-from topicmood.inference.engines.gibbs.checkpoints import Checkpoint
 from topicmood.inference.engines.gibbs.planning import lay_out
-from topicmood.inference.engines.gibbs.start import starting_cells
-from topicmood.inference.results.alignment import Symmetry
-from topicmood.inference.results.assembling import Request, Run, drawn_counts, drawn_factors
-from topicmood.inference.structure.probing import FamilyError
+from topicmood.inference.engines.gibbs.record import Record, Recorder
+from topicmood.inference.engines.protocol import Request, Run
+from topicmood.inference.engines.starting import starting_cells
+from topicmood.inference.structure.batches import one_thread
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.support.errors import InputError
 from topicmood.support.progress import progress_bar
 from topicmood.support.tasks import cores, run_tasks
@@ -22,6 +24,7 @@ from topicmood.support.tasks import cores, run_tasks
 UNITS_A_SHARD = 2_000_000
 _MOST_SHARDS = 16
 _WARMUP_TRACE_POINTS = 15
+_WARMUP_SWEEPS_A_NUTS_STEP = 5
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,11 @@ class Gibbs:
             where they start without it, so the default is the square root of their mean number.
         threads: All cores by default. The result does not depend on it.
     """
+
+    name: ClassVar[str] = "gibbs"
+    objective: ClassVar[str] = "log joint"
+    is_markov: ClassVar[bool] = True
+    device: ClassVar[str] = "cpu"
 
     warmup: int = 300
     draws: int = 100
@@ -60,10 +68,15 @@ class Gibbs:
         thin = max(sweeps * 2 // 5 // draws, 1)
         return cls(sweeps - draws * thin, draws, thin)
 
+    def on(self, device: str) -> None:
+        return None
+
+    def obstacle(self, wiring: Wiring) -> str | None:
+        return next(iter(wiring.obstacles), None)
+
+    @one_thread()
     def run(self, request: Request) -> list[Run]:
-        if request.wiring.obstacles:
-            raise FamilyError(f"Gibbs cannot fit this model. {request.wiring.obstacles[0]} Use --engine svi.")
-        seeds = np.random.SeedSequence(request.seed).generate_state(request.chains).tolist()
+        seeds = request.seeds
         if request.scheduler:
             title = "Sampling" if request.progress else None
             return run_tasks(
@@ -106,94 +119,90 @@ class _Job:
     """What the chains of one fit have in common."""
 
     def __init__(self, settings: Gibbs, request: Request) -> None:
-        self.settings, self.folder, self.wiring = settings, request.checkpoints, request.wiring
-        self.corpus = corpus = request.corpus
+        self.settings, self.request, self.wiring = settings, request, request.wiring
+        corpus = request.corpus
         self.layout = lay_out(self.wiring, corpus, shard_count(len(corpus)) if request.chains == 1 else 1)
-        self.symmetry = Symmetry(self.wiring)
-        period, labels = corpus.covariate("period")
-        self.period_offsets, self.periods = period[self.layout.order] * self.wiring.cells, len(labels)
-        bags = [corpus.bags[f.outcome] for f in self.wiring.factors if f.outcome in corpus.bags]
+        self.recorder = Recorder(self.layout, corpus, settings.draws)
+        bags = [corpus.bags[name] for name in self.wiring.observed if name in corpus.bags]
         self.heat = settings.heat or max(1.0, sum(len(bag.symbols) for bag in bags) / len(corpus)) ** 0.5
 
     def checkpoint(self, seed: int) -> Checkpoint:
-        settings = self.settings
-        schedule = (settings.warmup, settings.draws, settings.thin, self.heat)
-        return Checkpoint(self.folder, seed, (self.layout, self.period_offsets, schedule))
+        schedule = replace(self.settings, heat=self.heat, threads=None)
+        return Checkpoint(
+            self.request.checkpoints, seed, (self.request.identity, len(self.layout.shards), schedule)
+        )
 
     def run(self, seed: int, advance: Callable[[int], None], each: Callable[..., Iterable] = map) -> Run:
-        settings, checkpoint = self.settings, self.checkpoint(seed)
-        state = checkpoint.load() or self._start(seed)
-        chain = Chain(self.layout, state["cells"], seed, each)
-        refittable = [factor for factor in self.wiring.factors if factor.refit_every]
-        for factor in refittable:
-            if (prior := state.get(f"refitted/{factor.table}")) is not None:
-                chain.set_prior(factor, prior)
-        advance(int(state["done"]))
-
-        cooled = settings.warmup * 2 // 3
-        for number in range(int(state["done"]) + 1, settings.sweeps + 1):
-            chain.sweep(number, self.heat ** (1 - number / cooled) if number < cooled else 1.0)
-            draw, past = divmod(number - settings.warmup, settings.thin)
-            if number <= settings.warmup:
-                for factor in refittable:
-                    if number % factor.refit_every == 0:
-                        chain.refit(factor)
-                        state[f"refitted/{factor.table}"] = chain.refitted[factor.table]
-                if number % max(1, settings.warmup // _WARMUP_TRACE_POINTS) == 0:
-                    state["trace"][number] = chain.log_joint()
-            elif not past:
-                state["trace"][number] = chain.log_joint()
-                self._keep(chain, draw - 1, state)
-            state["done"][...] = number
-            checkpoint.offer(state, final=number == settings.sweeps)
+        checkpoint, sweeps = self.checkpoint(seed), self.settings.sweeps
+        if saved := checkpoint.load():
+            record = Record.of(saved)
+        else:
+            cells = starting_cells(self.wiring, self.request.corpus, np.random.default_rng(seed))
+            record = self.recorder.start(cells[self.layout.order], sweeps)
+        walk = _Walk(self, record, Chain(self.layout, record.cells, seed, each))
+        advance(int(record.done))
+        while record.done < sweeps:
+            walk.step(int(record.done) + 1)
+            record.done += 1
+            checkpoint.offer(record.plain, final=record.done == sweeps)
             advance(1)
-        return self._finish(chain, state)
+        return self.recorder.finish(record, walk.chain)
 
-    def _start(self, seed: int) -> dict[str, np.ndarray]:
-        """All that a chain must remember, as arrays by name, which is also the form of a checkpoint."""
-        draws, cells = self.settings.draws, self.wiring.cells
-        state = {
-            "done": np.zeros((), np.int64),
-            "cells": starting_cells(self.wiring, self.corpus, np.random.default_rng(seed))[self.layout.order],
-            "reference": np.zeros(len(self.corpus), np.uint16),
-            "order": np.arange(cells),
-            "trace": np.full(self.settings.sweeps + 1, np.nan),
-            "tally": np.zeros((draws, self.periods, cells), np.float32),
-            "sums": np.zeros((self.layout.shared_lines, cells), np.int64),
+
+class _Walk:
+    """One chain on its way: sweeps, in turn with the priors and sites that a sweep takes as given."""
+
+    def __init__(self, job: _Job, record: Record, chain: Chain) -> None:
+        self.job, self.settings, self.wiring = job, job.settings, job.wiring
+        self.record, self.chain = record, chain
+        self.continuous = None
+        self.site_values: dict[str, np.ndarray] = {}
+        for name, prior in record.refitted.items():
+            chain.set_prior(self.wiring.factor(name), prior)
+        if not self.wiring.is_whole or self.wiring.derived:
+            self.continuous = Continuous(job.request.program, chain.seed, record.continuous)
+            self.site_values = chain.follow(job.request.program, self.continuous.values)
+
+    def step(self, number: int) -> None:
+        settings, chain, cooled = self.settings, self.chain, self.settings.warmup * 2 // 3
+        chain.sweep(number, self.job.heat ** (1 - number / cooled) if number < cooled else 1.0)
+        warming = number <= settings.warmup
+        draw, past = divmod(number - settings.warmup, settings.thin)
+        keeps = not (warming or past)
+        if self.continuous and self.wiring.continuous:
+            by_nuts = keeps or (warming and number % _WARMUP_SWEEPS_A_NUTS_STEP == 0)
+            self._draw_sites(self.continuous, number, by_nuts=by_nuts, exactly=number >= cooled)
+        if warming:
+            self._refit(number)
+        if keeps or (warming and number % max(1, settings.warmup // _WARMUP_TRACE_POINTS) == 0):
+            self.record.trace[number] = self._log_joint()
+        if keeps:
+            self.job.recorder.keep(self.record, chain, self.site_values, draw - 1)
+
+    def _refit(self, number: int) -> None:
+        for factor in self.wiring.factors:
+            if factor.prior is not None and factor.refit_every and number % factor.refit_every == 0:
+                prior = self.chain.refitted(factor, self.record.refitted.get(factor.table, factor.prior))
+                self.record.refitted[factor.table] = prior
+                self.chain.set_prior(factor, prior)
+
+    def _draw_sites(self, continuous: Continuous, number: int, *, by_nuts: bool, exactly: bool) -> None:
+        by_nuts = by_nuts and bool(continuous.sampled)
+        if not (by_nuts or continuous.conjugate):
+            return
+        counts = self._counts()
+        continuous.draw_tables(counts, number, exactly=exactly)
+        if by_nuts:
+            continuous.draw_others(
+                counts, self.chain.cells_by_unit, number, tuning=number <= self.settings.warmup
+            )
+        self.site_values = self.chain.follow(continuous.program, continuous.values, emissions=by_nuts)
+
+    def _counts(self) -> dict[str, np.ndarray]:
+        return {
+            each.table: self.chain.table_counts(each) for each in self.wiring.factors if each.from_program
         }
-        for factor in drawn_factors(self.wiring):
-            shape = drawn_counts(np.broadcast_to(np.float32(0), (*factor.line_shape, cells))).shape
-            state[f"drawn/{factor.table}"] = np.zeros((draws, *shape), np.float32)
-        return state
 
-    def _keep(self, chain: Chain, draw: int, state: dict[str, np.ndarray]) -> None:
-        """Record a draw, relabelled to match the chain's first."""
-        if draw == 0:
-            state["reference"][:] = chain.cells
-        order = state["order"] = self.symmetry.towards(state["reference"], chain.cells)
-        columns = slice(len(order)) if (np.diff(order) == 1).all() else order
-        state["sums"] += chain.counts[: self.layout.shared_lines, columns]
-        tally = np.bincount(self.period_offsets + chain.cells, minlength=self.periods * len(order))
-        state["tally"][draw] = tally.reshape(self.periods, -1)[:, order]
-        for factor in drawn_factors(self.wiring):
-            counts = drawn_counts(self.layout.entries(factor, chain.counts))
-            state[f"drawn/{factor.table}"][draw] = counts[..., order] / self.layout.scale
-
-    def _finish(self, chain: Chain, state: dict[str, np.ndarray]) -> Run:
-        wiring, order = self.wiring, state["order"]
-        means = (state["sums"] / (self.settings.draws * self.layout.scale)).astype(np.float32)
-        trace = pd.Series(state["trace"]).dropna()
-        cells = np.empty_like(chain.cells)
-        cells[self.layout.order] = np.argsort(order).astype(cells.dtype)[chain.cells]
-        return Run(
-            counts={factor.table: self.layout.entries(factor, means) for factor in wiring.shared},
-            refitted={
-                name: wiring.factor(name).to_lines(prior)[..., order]
-                for name, prior in chain.refitted.items()
-            },
-            drawn={factor.table: state[f"drawn/{factor.table}"] for factor in drawn_factors(wiring)},
-            tally=state["tally"],
-            objective=trace.to_numpy()[-self.settings.draws :],
-            trace=trace,
-            cells=cells,
-        )
+    def _log_joint(self) -> float:
+        rest = self.continuous.log_density(self._counts(), self.chain.cells_by_unit) if self.continuous else 0
+        return self.chain.log_joint() + rest

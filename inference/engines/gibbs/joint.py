@@ -8,18 +8,20 @@ from scipy.special import digamma
 
 from topicmood.inference.engines.gibbs.compiling import compiled
 from topicmood.inference.engines.gibbs.layout import Layout, is_root
-from topicmood.inference.structure.wiring import SMALLEST_REFITTED, Factor
+from topicmood.inference.structure.factors import SMALLEST_REFITTED, Factor
 
 _REFIT_STEPS = 20
 
 
 def log_joint(layout: Layout, priors: np.ndarray, counts: np.ndarray) -> float:
-    """log p(symbols, cells), with the tables summed out."""
+    """log p(symbols, cells), with the tables summed out; without those that come from the program."""
     result, plan = 0.0, layout.plan
-    for factor in layout.wiring.factors:
+    for factor in (each for each in layout.wiring.factors if not each.from_program):
         place = layout.places[factor.table]
+        active = np.flatnonzero(factor.when_active(np.ones(layout.wiring.cells), 0))
         entries, rows = (
-            np.unique(factor.classes(of_rows=flag), return_index=True)[1] for flag in (False, True)
+            active[np.unique(factor.classes(of_rows=flag)[active], return_index=True)[1]]
+            for flag in (False, True)
         )
         for lines, cells, sign in ((place.entries, entries, 1), (place.totals, rows, -1)):
             result += sign * _log_rising(

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numba import float32, int32, uint64
 
-from topicmood.inference.engines.gibbs.compiling import compiled, inlined
+from topicmood.inference.engines.gibbs.compiling import compiled, compiled_for_each_plan, inlined
 from topicmood.inference.engines.gibbs.conditional import (
     conditional,
     first_terms,
@@ -57,11 +57,12 @@ class Scratch(NamedTuple):
         return cls(aligned_zeros(BATCH + 2, cells, np.float32), small[0], small[1].view(np.float32), small[2])
 
 
-@compiled
+@compiled_for_each_plan
 def sweep(
     plan: Plan,
     priors: np.ndarray,
     counts: np.ndarray,
+    logs: np.ndarray,
     cells: np.ndarray,
     scratch: Scratch,
     units: tuple[int, int],
@@ -81,18 +82,27 @@ def sweep(
                 unit = first + slot
                 old, new = cells[unit], scratch.proposals[slot]
                 if not (proposed and _accepted(plan, priors, counts, scratch, unit, slot, old)):
-                    new = _draw(plan, priors, counts, scratch, unit, old, ~key, heat)
+                    new = _draw(plan, priors, counts, logs, scratch, unit, old, ~key, heat)
                 if new != old:
                     cells[unit] = new
                     _move(plan, counts, unit, old, new, 1)
             first += size
 
 
-@compiled
+@compiled_for_each_plan
 def count(plan: Plan, counts: np.ndarray, cells: np.ndarray) -> None:
     """Add every unit to `counts`."""
     for unit in range(uint64(len(cells))):
         _move(plan, counts, unit, cells[unit], cells[unit], 0)
+
+
+@compiled
+def add_features(features: np.ndarray, cells: np.ndarray, sums: np.ndarray) -> None:
+    """Add every unit's features to `sums`, which is cell × feature."""
+    for unit in range(len(cells)):
+        row = sums[cells[unit]]
+        for feature in range(features.shape[1]):
+            row[feature] += features[unit, feature]
 
 
 @inlined
@@ -100,6 +110,7 @@ def _draw(
     plan: Plan,
     priors: np.ndarray,
     counts: np.ndarray,
+    logs: np.ndarray,
     scratch: Scratch,
     unit: int,
     old: int,
@@ -107,7 +118,7 @@ def _draw(
     heat: float,
 ) -> int:
     """A cell from the unit's conditional as it now stands."""
-    weights = conditional(plan, priors, counts, unit, old)
+    weights = conditional(plan, priors, counts, logs, unit, old)
     if heat != 1:
         weights = flattened(weights, float32(1 / heat))
     store(scratch.lines, _SPARE, weights)

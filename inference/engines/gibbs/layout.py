@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from topicmood.inference.engines.gibbs.lanes import LANES
-from topicmood.inference.structure.wiring import Factor, Wiring
+from topicmood.inference.structure.factors import FIRM, Factor
+from topicmood.inference.structure.wiring import Wiring
 
 
 class Plan(NamedTuple):
@@ -15,7 +16,7 @@ class Plan(NamedTuple):
     Every count lies in one matrix, a line a row. A factor has *entry* lines, the numerator of its
     conditional, and *total* lines, the denominator. A *term* is one such kind of line.
 
-    The first four fields are numbers, given as the lengths of tuples. A tuple's length is part of its type,
+    The first five fields are numbers, given as the lengths of tuples. A tuple's length is part of its type,
     so the kernel is compiled for each shape of model, with its loops unrolled.
 
     Attributes:
@@ -24,6 +25,7 @@ class Plan(NamedTuple):
         singles: One for each root, and for each term of the pairs (entry, total) that follow, which belong
             to the other factors with one outcome a unit.
         bags: One for each of the remaining pairs.
+        emits: One item if the units have vectors or other emissions.
         lines: unit × term. In place of a bag's entry line stands the bag's total weight.
         classes: term × cell, equal where two cells share a count; -1 in the padding. A last row numbers the
             cells themselves.
@@ -35,12 +37,14 @@ class Plan(NamedTuple):
         contents: Each distinct symbol of each bag: its line, and how often it is repeated.
         prior_of: Each line's row in the matrix of priors.
         weight_of: What one occurrence adds to each line of a bag.
+        features: unit × feature, of all its vectors side by side.
     """
 
     width: tuple[int, ...]
     roots: tuple[int, ...]
     singles: tuple[int, ...]
     bags: tuple[int, ...]
+    emits: tuple[int, ...]
     lines: np.ndarray
     classes: np.ndarray
     distinct: np.ndarray
@@ -50,6 +54,11 @@ class Plan(NamedTuple):
     contents: np.ndarray
     prior_of: np.ndarray
     weight_of: np.ndarray
+    features: np.ndarray
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        return tuple(map(len, (self.width, self.roots, self.singles, self.bags, self.emits)))
 
 
 class Place(NamedTuple):
@@ -85,8 +94,12 @@ class Layout:
     shared_lines: int
 
     def entries(self, factor: Factor, counts: np.ndarray) -> np.ndarray:
-        """A view of a factor's counts, times `scale`, in the form of `Factor.to_lines`."""
-        return counts[self.places[factor.table].entries, : self.wiring.cells].reshape(*factor.line_shape, -1)
+        """A factor's counts, times `scale`, in the form of `Factor.to_lines`."""
+        lines = counts[self.places[factor.table].entries, : self.wiring.cells].reshape(*factor.line_shape, -1)
+        if factor.active is None:
+            return lines
+        holders = (factor.classes()[:, None] == factor.classes()) & factor.active
+        return lines[..., holders.argmax(1)] * holders.any(1)
 
     def copies(self, counts: np.ndarray) -> np.ndarray:
         """A view of the later shards' shared lines."""
@@ -112,10 +125,19 @@ def padded(lines: np.ndarray, filler: int, dtype: type) -> np.ndarray:
 
 def is_root(factor: Factor) -> bool:
     """Whether all cells read the same row of the factor's table, which then needs no total lines."""
-    return not factor.observed and not factor.classes(of_rows=True).any()
+    # Without its total, a computed table's line is too large to multiply by another such.
+    sized = factor.prior is not None or factor.outcome == next(iter(factor.latents))
+    return sized and not factor.observed and not factor.classes(of_rows=True).any()
+
+
+def shared_counts(factor: Factor, *, of_rows: bool = False) -> np.ndarray:
+    """`Factor.classes`, where the cells that a mask leaves out share one more count, which nothing heeds."""
+    classes = factor.classes(of_rows=of_rows)
+    return factor.when_active(classes, classes.max() + 1)
 
 
 def prior_lines(factor: Factor, prior: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The priors of the entry lines and of the total lines."""
     totals = prior.sum(-1, keepdims=True) * (factor.shape[-1] / prior.shape[-1])
-    return factor.to_lines(prior), factor.to_lines(totals)
+    # Where a site is masked, its entry over its total is 1.
+    return factor.when_active(factor.to_lines(prior), FIRM), factor.when_active(factor.to_lines(totals), FIRM)

@@ -3,9 +3,18 @@
 import numpy as np
 
 from topicmood.inference.engines.gibbs.lanes import LANES
-from topicmood.inference.engines.gibbs.layout import Layout, Place, Plan, is_root, padded, prior_lines
+from topicmood.inference.engines.gibbs.layout import (
+    Layout,
+    Place,
+    Plan,
+    is_root,
+    padded,
+    prior_lines,
+    shared_counts,
+)
 from topicmood.inference.engines.gibbs.visiting import clashing, interleaved
-from topicmood.inference.structure.wiring import Factor, Wiring
+from topicmood.inference.structure.factors import Factor
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.preprocessing.corpus import Bags, Corpus
 
 _LARGEST_COUNT = 2**31 - 1
@@ -15,66 +24,102 @@ _MOST_CLASHES = 2 / 3
 
 def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
     observed = {factor.table: corpus.observed(factor.outcome) for factor in wiring.factors if factor.observed}
-    bags = [factor for factor in wiring.factors if factor.observed and _is_bag(wiring, factor, observed)]
-    singles = [factor for factor in wiring.factors if all(factor is not bag for bag in bags)]
-    singles.sort(key=lambda factor: (not is_root(factor), not factor.covariates, factor.symbols))
+    singles, bags = _singles_and_bags(wiring, observed)
+    emits = bool(wiring.vectors or wiring.emissions)
     # Drawing a batch at once needs a last total that every unit shares.
-    in_batches = not bags and not is_root(singles[-1]) and not singles[-1].covariates
+    in_batches = not (bags or emits or is_root(singles[-1]) or singles[-1].covariates)
     ranges = corpus.review_ranges(shards)
     order = np.concatenate(
         [interleaved(*each) if in_batches else np.arange(*each, dtype=np.int32) for each in ranges]
     )
 
     lines = _Lines(wiring, _scale(wiring, len(corpus), observed))
-    shard_starts = [0, *(lines.add_shared_copy() for _ in ranges[1:])]
-    shift = np.repeat(np.array(shard_starts, np.int32), [last - first for first, last in ranges])
-
-    columns, classes, offsets, contents = [], [], [], [np.empty((0, 2), np.uint32)]
-    for position, factor in enumerate([*singles, *bags]):
-        place, group = lines.places[factor.table], factor.groups(corpus)
-        copy = 0 if factor.local else shift
-        entry = place.entries.start + copy + group * factor.symbols
-        if position >= len(singles):
-            repeats = observed[factor.table].matrix(np.int32)
-            repeats.sum_duplicates()
-            offsets.append(repeats.indptr.astype(np.int64) + sum(map(len, contents)))
-            contents.append(np.empty((repeats.nnz, 2), np.uint32))
-            contents[-1][:, 0] = np.repeat(entry, np.diff(repeats.indptr)) + repeats.indices
-            contents[-1][:, 1] = repeats.data
-            entry = repeats @ _weights(factor, lines.scale)
-        elif factor.observed:
-            entry += observed[factor.table].symbols
-        columns.append(entry[order])
-        classes.append(factor.classes())
-        if not is_root(factor):
-            columns.append((place.totals.start + copy + group)[order])
-            classes.append(factor.classes(of_rows=True))
-    by_unit = np.stack(columns, 1, dtype=np.uint32, casting="unsafe")
-
-    clashes = np.empty(0, bool)
-    if in_batches:
-        found = np.concatenate([clashing(by_unit[first:last, :-1]) for first, last in ranges])
-        clashes = found if found.mean() < _MOST_CLASHES else clashes
-    unit_weights = np.full(len(corpus), lines.scale, np.int32)
-    if weighted := wiring.unit_weights:
-        unit_weights = _weights(weighted, lines.scale)[observed[weighted.table].symbols[order]]
-    class_matrix = padded(np.array([*classes, np.arange(wiring.cells)]), -1, np.int32)
+    terms = _Terms(lines, corpus, ranges, order)
+    for factor in singles:
+        terms.add_single(factor, observed.get(factor.table))
+    for factor in bags:
+        terms.add_bag(factor, observed[factor.table])
+    by_unit = np.stack(terms.columns, 1, dtype=np.uint32, casting="unsafe")
+    classes = padded(np.array([*terms.classes, np.arange(wiring.cells)]), -1, np.int32)
+    features = [each.features(corpus.vectors[each.outcome][order]) for each in wiring.vectors]
     plan = Plan(
-        width=(0,) * (class_matrix.shape[1] // LANES),
+        width=(0,) * (classes.shape[1] // LANES),
         roots=(0,) * sum(map(is_root, singles)),
-        singles=(0,) * (len(columns) - 2 * len(bags)),
+        singles=(0,) * (len(terms.columns) - 2 * len(bags)),
         bags=(0,) * len(bags),
+        emits=(0,) * emits,
         lines=by_unit,
-        classes=class_matrix,
-        distinct=np.array([each.max() == wiring.cells - 1 for each in classes]),
-        unit_weights=unit_weights,
-        clashes=clashes,
-        offsets=np.array(offsets, np.uint64).reshape(len(bags), len(corpus) + 1),
-        contents=np.concatenate(contents),
+        classes=classes,
+        distinct=np.array([len(set(each)) == wiring.cells for each in terms.classes]),
+        unit_weights=_unit_weights(wiring, observed, order, lines.scale),
+        clashes=_clashes(by_unit, ranges) if in_batches else np.empty(0, bool),
+        offsets=np.array(terms.offsets, np.uint64).reshape(len(bags), len(corpus) + 1),
+        contents=np.concatenate(terms.contents),
         prior_of=lines.prior_of,
         weight_of=lines.weight_of,
+        features=np.hstack([np.empty((len(corpus), 0), np.float32), *features]),
     )
     return Layout(wiring, plan, lines.places, lines.priors, lines.scale, order, ranges, lines.shared)
+
+
+def _singles_and_bags(wiring: Wiring, observed: dict[str, Bags]) -> tuple[list[Factor], list[Factor]]:
+    """The factors with one line a unit, roots first and the largest last; and the others."""
+    bags = [factor for factor in wiring.factors if factor.observed and _is_bag(wiring, factor, observed)]
+    singles = [factor for factor in wiring.factors if all(factor is not bag for bag in bags)]
+    return sorted(singles, key=lambda each: (not is_root(each), not each.covariates, each.symbols)), bags
+
+
+def _clashes(by_unit: np.ndarray, ranges: list[tuple[int, int]]) -> np.ndarray:
+    found = np.concatenate([clashing(by_unit[first:last, :-1]) for first, last in ranges])
+    return found if found.mean() < _MOST_CLASHES else np.empty(0, bool)
+
+
+def _unit_weights(wiring: Wiring, observed: dict[str, Bags], order: np.ndarray, scale: int) -> np.ndarray:
+    if weighted := wiring.unit_weights:
+        return _weights(weighted, scale)[observed[weighted.table].symbols[order]]
+    return np.full(len(order), scale, np.int32)
+
+
+class _Terms:
+    """Collects, term by term, the line that each unit reads. See `Plan`."""
+
+    def __init__(
+        self, lines: "_Lines", corpus: Corpus, ranges: list[tuple[int, int]], order: np.ndarray
+    ) -> None:
+        self.lines, self.corpus, self.order = lines, corpus, order
+        shard_starts = [0, *(lines.add_shared_copy() for _ in ranges[1:])]
+        self.to_own_copy = np.repeat(
+            np.array(shard_starts, np.int32), [last - first for first, last in ranges]
+        )
+        self.columns: list[np.ndarray] = []
+        self.classes: list[np.ndarray] = []
+        self.offsets: list[np.ndarray] = []
+        self.contents = [np.empty((0, 2), np.uint32)]
+
+    def add_single(self, factor: Factor, outcomes: Bags | None) -> None:
+        entry, total = self._first_lines(factor)
+        self._add(factor, entry if outcomes is None else entry + outcomes.symbols, total)
+
+    def add_bag(self, factor: Factor, bags: Bags) -> None:
+        entry, total = self._first_lines(factor)
+        repeats = bags.matrix(np.int32)
+        repeats.sum_duplicates()
+        self.offsets.append(repeats.indptr.astype(np.int64) + sum(map(len, self.contents)))
+        contents = [np.repeat(entry, np.diff(repeats.indptr)) + repeats.indices, repeats.data]
+        self.contents.append(np.stack(contents, 1, dtype=np.uint32, casting="unsafe"))
+        self._add(factor, repeats @ _weights(factor, self.lines.scale), total)
+
+    def _first_lines(self, factor: Factor) -> tuple[np.ndarray, np.ndarray]:
+        place, group = self.lines.places[factor.table], factor.groups(self.corpus)
+        copy = 0 if factor.local else self.to_own_copy
+        return place.entries.start + copy + group * factor.symbols, place.totals.start + copy + group
+
+    def _add(self, factor: Factor, entry: np.ndarray, total: np.ndarray) -> None:
+        self.columns.append(entry[self.order])
+        self.classes.append(shared_counts(factor))
+        if not is_root(factor):
+            self.columns.append(total[self.order])
+            self.classes.append(shared_counts(factor, of_rows=True))
 
 
 class _Lines:
@@ -86,10 +131,7 @@ class _Lines:
         self.priors = padded(np.empty((0, wiring.cells)), 0, np.float32)
         self.prior_of, self.weight_of = np.empty(0, np.uint32), np.empty(0, np.int32)
         for factor in sorted(wiring.factors, key=lambda factor: factor.local):
-            assert factor.prior is not None
-            entries, totals = prior_lines(
-                factor, factor.pooled(factor.prior) if factor.refit_every else factor.prior
-            )
+            entries, totals = prior_lines(factor, _roomy_prior(factor))
             total_shape = (*factor.line_shape[:-1], 0 if is_root(factor) else 1)
             # The padding gets a weight of 0 / 1.
             spans = (
@@ -104,7 +146,7 @@ class _Lines:
     ) -> tuple[slice, slice]:
         distinct = np.ascontiguousarray(priors.reshape(-1, priors.shape[-1]))
         rows = np.arange(len(distinct))
-        if not factor.refit_every:
+        if not (factor.refit_every or factor.from_program):
             # A lexicon makes few distinct lines, and these stay in the cache.
             _, first, rows = np.unique(distinct.view(f"V{distinct[0].nbytes}").ravel(), True, True)
             distinct = distinct[first]
@@ -121,6 +163,13 @@ class _Lines:
         self.prior_of = np.concatenate([self.prior_of, self.prior_of[: self.shared]])
         self.weight_of = np.concatenate([self.weight_of, self.weight_of[: self.shared]])
         return start
+
+
+def _roomy_prior(factor: Factor) -> np.ndarray:
+    """In the shape of any prior that may take its place."""
+    if factor.prior is None or factor.prior_moves:
+        return np.ones(factor.shape, np.float32)
+    return factor.pooled(factor.prior) if factor.refit_every else factor.prior
 
 
 def _is_bag(wiring: Wiring, factor: Factor, observed: dict[str, Bags]) -> bool:

@@ -8,11 +8,14 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from topicmood.inference.engines.draws import DRAWN_SYMBOLS, drawn_factors, drawn_shape
+from topicmood.inference.engines.protocol import Request, Run
 from topicmood.inference.engines.svi.minibatches import Minibatch
 from topicmood.inference.engines.svi.step import Tables, add_counts, believe, pick
-from topicmood.inference.results.assembling import DRAWN_SYMBOLS, Request, Run, drawn_counts, drawn_factors
 from topicmood.inference.structure.batches import Batch, summed
-from topicmood.inference.structure.wiring import Factor, Wiring
+from topicmood.inference.structure.factors import Factor
+from topicmood.inference.structure.wiring import Wiring
+from topicmood.models.roles import PERIOD
 
 
 def draw_runs(
@@ -31,7 +34,7 @@ def draw_runs(
         trace: The objective by step and restart.
     """
     corpus, wiring, restarts, device = request.corpus, tables.wiring, tables.restarts, tables.device
-    period, periods = corpus.covariate("period")
+    period, periods = corpus.covariate(PERIOD)
     generator = torch.Generator(device).manual_seed(request.seed)
     counts, likeliest = tables.no_counts(), np.empty((restarts, len(corpus)), np.uint16)
     tally = torch.zeros(restarts * draws, len(periods) * wiring.cells, dtype=torch.float64, device=device)
@@ -42,7 +45,7 @@ def draw_runs(
             # A unit that counts for nothing is still somewhere.
             weights = batch.weights.clamp(min=1e-6)
             beliefs = believe(wiring, replace(batch, weights=weights), lines, tables.priors, rounds)
-            add_counts(wiring, batch, beliefs.cells, counts)
+            add_counts(wiring, batch, beliefs.cells, counts, tables.masks)
             cells = beliefs.cells.flatten(2)
             likeliest[:, units] = cells.argmax(2).T.cpu().numpy()
             uniforms = torch.rand(len(batch), restarts, draws, generator=generator, device=device)
@@ -58,9 +61,14 @@ def draw_runs(
 
     means = {n: by_restart(n, lines * tables.worth[n]) for n, lines in counts.items()}
     refitted = {f.table: by_restart(f.table, tables.priors[f.table]) for f in wiring.factors if f.refit_every}
-    sampled = {name: each.lines(wiring).reshape(restarts, draws, *each.shape) for name, each in drawn.items()}
+    sampled = {
+        name: each.lines(wiring, tables.masks).reshape(restarts, draws, *each.shape)
+        for name, each in drawn.items()
+    }
+    # Centres are drawn about their expected sums, as they hardly differ from draw to draw.
+    sampled |= {each.table: means[each.table][:, None].repeat(draws, 1) for each in wiring.vectors}
     tallies = tally.reshape(restarts, draws, len(periods), -1).float().cpu().numpy()
-    order = np.ravel_multi_index([*map(request.wiring.values, wiring.latents)], [*wiring.latents.values()])
+    order = request.wiring.cells_in(wiring)
     return [
         Run(
             counts={name: lines[restart] for name, lines in means.items()},
@@ -70,7 +78,7 @@ def draw_runs(
             objective=np.full(draws, trace[restart].iloc[-1]),
             trace=trace[restart],
             cells=likeliest[restart],
-        ).relabelled(order)
+        ).reordered(order)
         for restart in range(restarts)
     ]
 
@@ -80,8 +88,7 @@ class _Drawn:
 
     def __init__(self, factor: Factor, draws: int, device: str) -> None:
         self.factor = factor
-        cells = len(factor.classes())
-        self.shape = drawn_counts(np.broadcast_to(np.float32(0), (*factor.line_shape, cells))).shape
+        self.shape = drawn_shape(factor)
         self.counts = torch.zeros(draws, *self.shape, dtype=torch.float64, device=device)
         self.weights = None if factor.weights is None else torch.tensor(factor.weights, device=device)
 
@@ -92,6 +99,6 @@ class _Drawn:
         weights = batch.by_line(name, batch.weights) if self.weights is None else self.weights[symbol]
         self.counts.flatten(1).scatter_add_(1, places, weights.double().expand(places.shape))
 
-    def lines(self, wiring: Wiring) -> np.ndarray:
-        counts = self.counts.unflatten(-1, list(wiring.latents.values()))
+    def lines(self, wiring: Wiring, masks: Mapping[str, Tensor]) -> np.ndarray:
+        counts = self.counts.unflatten(-1, list(wiring.latents.values())) * masks.get(self.factor.table, 1)
         return summed(counts, wiring.latents, self.factor.axes).expand_as(counts).float().cpu().numpy()

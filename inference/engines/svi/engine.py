@@ -1,22 +1,24 @@
 """Running restarts as one batch: the schedule, and when to stop."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 import torch
 
+from topicmood.inference.engines.checkpoints import Checkpoint, State
 from topicmood.inference.engines.devices import run_on
-from topicmood.inference.engines.gibbs.checkpoints import Checkpoint
-from topicmood.inference.engines.gibbs.start import starting_cells
+from topicmood.inference.engines.protocol import Request, Run
+from topicmood.inference.engines.starting import starting_cells
+from topicmood.inference.engines.svi.alternating import Alternation
 from topicmood.inference.engines.svi.drawing import draw_runs
 from topicmood.inference.engines.svi.minibatches import FOLDS, Minibatch, cut_up
 from topicmood.inference.engines.svi.step import Tables, visit
-from topicmood.inference.results.assembling import Request, Run
-from topicmood.inference.structure.batches import Batches, largest_last
+from topicmood.inference.structure.batches import Batches
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.support.errors import InputError
 from topicmood.support.progress import progress_bar
 
@@ -44,6 +46,10 @@ class SVI:
         compile: Fuse a step with torch.compile, which takes up to a minute first.
     """
 
+    name: ClassVar[str] = "svi"
+    objective: ClassVar[str] = "score"
+    is_markov: ClassVar[bool] = False
+
     passes: int = 200
     tolerance: float = 0.01
     batch: int | None = None
@@ -59,6 +65,19 @@ class SVI:
                 "SVI needs passes, batch, rounds and draws of 1 or more, and a tolerance of 0 or more."
             )
 
+    def on(self, device: str) -> "SVI":
+        return replace(self, device=device)
+
+    def obstacle(self, wiring: Wiring) -> str | None:
+        weighted = any(factor.weights is not None for factor in wiring.factors)
+        for factor in wiring.factors:
+            # Cells that are drawn one by one from beliefs do not show how much reviews differ.
+            if factor.prior_moves:
+                return f"Site {factor.table!r} has a prior that depends on another site."
+            if factor.prior is None and (factor.local or weighted):
+                return f"Site {factor.site!r} reads a table that is computed for each review, or is weighted."
+        return next(iter(wiring.obstacles), None)
+
     def run(self, request: Request) -> list[Run]:
         return run_on(self.device, _run, self, request)
 
@@ -67,12 +86,12 @@ class Fit:
     """The restarts of one fit, on their device."""
 
     def __init__(self, settings: SVI, request: Request) -> None:
-        self.settings, corpus, wiring = settings, request.corpus, largest_last(request.wiring)
+        self.settings, corpus, wiring = settings, request.corpus, request.wiring.largest_last()
         entries = sum(prod(factor.line_shape) for factor in wiring.shared) * wiring.cells * request.chains
         if (gigabytes := entries * 4 * (2 * FOLDS) / 2**30) > MOST_GIGABYTES:
             raise InputError(
                 f"SVI's tables would take {gigabytes:.0f} GB; the limit is {MOST_GIGABYTES}. "
-                "Choose fewer --chains or --topics, or a higher --min-count."
+                "Choose fewer `chains` or `topics`, or a higher `min_count`."
             )
         random, source = np.random.default_rng(request.seed), Batches(wiring, corpus)
         self.minibatches = cut_up(source, corpus, settings.batch, request.chains, random, settings.device)
@@ -89,9 +108,17 @@ class Fit:
             self.uniforms = torch.from_numpy(uniforms).to(settings.device)
             self.means = {name: counts.clone() for name, counts in self.tables.folds.items()}
         self.visit: Callable[..., Any] = torch.compile(visit) if settings.compile else visit
-        symbols = [(bag.offsets, bag.symbols) for bag in source.bags.values()]
-        identity = (settings, request.chains, wiring, source.groups, symbols)
+        identity = (settings, request.chains, request.identity)
         self.checkpoint = Checkpoint(request.checkpoints, request.seed, identity)
+        saved = self.checkpoint.load()
+        self.scores = list(saved.get("scores", ()))
+        for kind, tensors in self.state().items() if saved else ():
+            for name, tensor in tensors.items():
+                tensor.copy_(torch.from_numpy(saved[kind][name]))
+        self.alternation = None
+        if not wiring.is_whole or wiring.derived:
+            arguments = request, self.tables, self.minibatches, settings.rounds
+            self.alternation = Alternation(*arguments, saved.get("continuous", {}))
 
     def go_through(self, done: int) -> torch.Tensor:
         """One more pass. Returns each restart's score, still on the device."""
@@ -116,47 +143,53 @@ class Fit:
         refit = number % _REFIT_EVERY == 0
         return self.tables.step(minibatch, rate, self.settings.rounds, refit, self.visit, noise)
 
-    def converged(self, scores: list[np.ndarray]) -> bool:
-        steps = max(len(self.minibatches), FOLDS)
+    def converged(self) -> bool:
+        scores, steps = self.scores, max(len(self.minibatches), FOLDS)
         window = -(-_WINDOW // steps)
         if len(scores) * steps < _FEWEST_STEPS or len(scores) <= window:
             return False
         lately, so_far = abs(scores[-1] - scores[-1 - window]), abs(scores[-1] - scores[0])
         return bool((lately < self.settings.tolerance * np.maximum(so_far, 1)).all())
 
-    def state(self) -> dict[str, torch.Tensor]:
+    def state(self) -> dict[str, dict[str, torch.Tensor]]:
         """The tensors that change."""
         refitted = [factor.table for factor in self.tables.wiring.factors if factor.refit_every]
-        folds = {f"folds/{name}": counts for name, counts in self.tables.folds.items()}
-        if self.uniforms is not None:
-            folds |= {f"means/{name}": counts for name, counts in self.means.items()}
-        return folds | {f"priors/{name}": self.tables.priors[name] for name in refitted}
+        return {
+            "folds": self.tables.folds,
+            "means": {} if self.uniforms is None else self.means,
+            "priors": {name: self.tables.priors[name] for name in refitted},
+        }
+
+    def saved(self) -> State:
+        tensors = {
+            kind: {name: tensor.cpu().numpy() for name, tensor in each.items()}
+            for kind, each in self.state().items()
+        }
+        continuous = self.alternation.state() if self.alternation else {}
+        return {**tensors, "scores": np.array(self.scores), "continuous": continuous}
 
 
 def _run(request: Request, settings: SVI) -> list[Run]:
-    fit, scores = Fit(settings, request), []
-    if saved := fit.checkpoint.load():
-        scores = list(saved["scores"])
-        for name, tensor in fit.state().items():
-            tensor.copy_(torch.from_numpy(saved[name]))
+    fit = Fit(settings, request)
+    scores, tables = fit.scores, fit.tables
     with progress_bar(request.progress, "Fitting", settings.passes, "pass") as bar:
         bar.update(len(scores))
-        while len(scores) < settings.passes and not fit.converged(scores):
+        while len(scores) < settings.passes and not fit.converged():
             scores.append(fit.go_through(len(scores)).cpu().numpy())
-            if request.checkpoints:
-                state = {name: tensor.cpu().numpy() for name, tensor in fit.state().items()}
-                fit.checkpoint.offer(state | {"scores": np.array(scores)}, final=False)
+            if fit.alternation:
+                fit.alternation.step(len(scores))
+            fit.checkpoint.offer(fit.saved, final=False)
             bar.update()
-    tables, trace = fit.tables, pd.DataFrame(scores, range(1, len(scores) + 1))
     tables.folds = fit.means
+    sites = fit.alternation.draws(len(scores) + 1, settings.draws) if fit.alternation else None
     runs = draw_runs(
         request,
         tables,
         fit.minibatches,
         lambda fold: tables.log_lines(tables.masses(fold)),
-        trace,
+        pd.DataFrame(scores, range(1, len(scores) + 1)),
         settings.rounds,
         settings.draws,
     )
     fit.checkpoint.discard()
-    return runs
+    return [replace(run, sites=each) for run, each in zip(runs, sites, strict=True)] if sites else runs

@@ -6,6 +6,7 @@ from math import prod
 import numpy as np
 
 from topicmood.inference.structure.batches import Batch, Batches
+from topicmood.models.roles import REVIEW
 from topicmood.preprocessing.corpus import Corpus
 
 FOLDS = 8
@@ -37,7 +38,7 @@ def cut_up(
     # A step also goes over every line of the tables, which must not outweigh its units.
     lines = sum(prod(factor.line_shape) for factor in wiring.shared)
     size = size or max(_UNITS_ON_CPU if device == "cpu" else _UNITS_ON_GPU, lines)
-    lengths = np.bincount(corpus.units["review"])
+    lengths = np.bincount(corpus.units[REVIEW])
     order = random.permutation(len(lengths))
     edges = np.append(0, np.cumsum(lengths[order]))
     shifts = ((np.cumsum(lengths) - lengths)[order] - edges[:-1]).astype(np.int32)
@@ -50,7 +51,7 @@ def cut_up(
     steps = between_reviews(0, len(corpus), FOLDS * -(-len(corpus) // (FOLDS * size)))
     folds = np.arange(len(steps)) % FOLDS
     fold_sizes = np.bincount(folds, np.diff(steps).ravel())
-    symbols = max(1, *(len(bag.symbols) / len(corpus) for bag in source.bags.values()))
+    symbols = max([1, *(len(bag.symbols) / len(corpus) for bag in source.bags.values())])
     most = (_ENTRIES_ON_CPU if device == "cpu" else _ENTRIES_ON_GPU) / (symbols * restarts * wiring.cells)
     minibatches = []
     for fold, (first, last) in zip(folds.tolist(), steps, strict=True):

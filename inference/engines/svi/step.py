@@ -17,16 +17,20 @@ from torch.nn.functional import one_hot
 
 from topicmood.inference.engines.svi.minibatches import Minibatch
 from topicmood.inference.structure.batches import (
-    IMPOSSIBLE,
     SETTLED,
+    TINY,
     Batch,
     as_lines,
     latent_shape,
+    log_of,
+    masks_of,
+    own_priors,
     settle,
     shared_evidence,
     summed,
 )
-from topicmood.inference.structure.wiring import SMALLEST_REFITTED, Factor, Wiring
+from topicmood.inference.structure.factors import SMALLEST_REFITTED, Factor, VectorFactor
+from topicmood.inference.structure.wiring import Wiring
 
 _HIDDEN_ONE_IN = 4
 _PULL_TO_EVEN = 0.05
@@ -56,28 +60,30 @@ def believe(
     heard: Tensor | None = None,
 ) -> Beliefs:
     """`heard` is what each unit counts for within its review, if not its weight."""
-    likelihood, peak = shared_evidence(wiring, batch, log_lines)
-    own = {}
-    for factor in wiring.factors:
-        if factor.local:
-            name = factor.table
-            lines = priors[name].flatten(0, len(factor.covariates))
-            own[name] = lines if len(lines) == 1 else lines[batch.local_lines[name][batch.lines[name]]]
-    joint, masses = settle(
+    own = own_priors(wiring, batch, priors)
+    likelihood, peak = shared_evidence(wiring, batch, log_lines, own)
+    suggested, masses = settle(
         wiring, batch if heard is None else replace(batch, weights=heard), likelihood, own, rounds
     )
-    total = summed(joint, wiring.latents, ()).clamp(min=IMPOSSIBLE)
+    joint = likelihood if suggested is None else likelihood * suggested
+    total = summed(joint, wiring.latents, ()).clamp(min=TINY)
     weights = batch.weights.reshape(-1, *[1] * (total.ndim - 1))
     score = ((total.log() + peak) * weights).sum(0).flatten()
     return Beliefs(joint.mul_(weights / total), score, masses)
 
 
-def add_counts(wiring: Wiring, batch: Batch, cells: Tensor, counts: Mapping[str, Tensor]) -> None:
+def add_counts(
+    wiring: Wiring, batch: Batch, cells: Tensor, counts: Mapping[str, Tensor], masks: Mapping[str, Tensor]
+) -> None:
     """Add the units to the lines of the shared tables."""
     for factor in wiring.shared:
         name = factor.table
-        values = batch.by_line(name, summed(cells, wiring.latents, factor.axes))
+        heard = cells * masks[name] if name in masks else cells
+        values = batch.by_line(name, summed(heard, wiring.latents, factor.axes))
         counts[name].flatten(0, len(factor.covariates)).index_add_(0, batch.lines[name], values)
+    for vector in wiring.vectors:
+        values = summed(cells, wiring.latents, vector.axes)
+        counts[vector.table].flatten(1).addmm_(batch.features[vector.table].T, values.flatten(1))
 
 
 def pick(cells: Tensor, uniforms: Tensor) -> Tensor:
@@ -95,6 +101,7 @@ def visit(
     priors: Mapping[str, Tensor],
     rounds: int,
     counts: Mapping[str, Tensor],
+    masks: Mapping[str, Tensor],
     uniforms: Tensor | None,
 ) -> Tensor:
     """All the work that grows with the batch, as one function for torch.compile to fuse.
@@ -107,7 +114,7 @@ def visit(
         cells = (
             torch.zeros_like(flat).scatter_(2, pick(flat, uniforms), flat.sum(2, keepdim=True)).view_as(cells)
         )
-    add_counts(wiring, batch, cells, counts)
+    add_counts(wiring, batch, cells, counts, masks)
     return score
 
 
@@ -124,10 +131,17 @@ class Tables:
         self.folds = {name: empty.new_zeros(folds, *empty.shape) for name, empty in self.no_counts().items()}
         self.smoothing = {factor.table: _smoothing(factor).to(device) for factor in wiring.shared}
         self.worth = {factor.table: _worth(wiring, factor).to(device) for factor in wiring.shared}
+        self.worth |= {vector.table: torch.ones((), device=device) for vector in wiring.vectors}
+        self.masks = masks_of(wiring, device)
+        self.centres = {vector.table: _on_device(vector, device) for vector in wiring.vectors}
+
+    def set_priors(self, factor: Factor, by_restart: list[np.ndarray]) -> None:
+        lines = [as_lines(factor, np.broadcast_to(prior, factor.shape)) for prior in by_restart]
+        self.priors[factor.table] = torch.cat(lines, len(factor.line_shape)).to(self.device)
 
     def _prior(self, factor: Factor) -> Tensor:
-        assert factor.prior is not None
-        lines = as_lines(factor, factor.pooled(factor.prior) if factor.refit_every else factor.prior)
+        prior = _known_prior(factor)
+        lines = as_lines(factor, factor.pooled(prior) if factor.refit_every else prior)
         outer = lines.shape[: len(factor.line_shape)]
         if factor.local and prod(outer) > 1:
             outer = torch.Size(factor.line_shape)
@@ -137,7 +151,7 @@ class Tables:
     def no_counts(self) -> dict[str, Tensor]:
         return {
             each.table: torch.zeros(*each.line_shape, self.restarts, *latent_shape(each), device=self.device)
-            for each in self.wiring.shared
+            for each in (*self.wiring.shared, *self.wiring.vectors)
         }
 
     def start(self, minibatch: Minibatch, cells: np.ndarray) -> None:
@@ -146,7 +160,13 @@ class Tables:
         for batch, units in zip(minibatch.batches, minibatch.units, strict=True):
             chosen = torch.from_numpy(cells[units].astype(np.int64)).to(self.device)
             certain = one_hot(chosen, self.wiring.cells) * batch.weights[:, None, None]
-            add_counts(self.wiring, batch, certain.unflatten(2, list(self.wiring.latents.values())), counts)
+            add_counts(
+                self.wiring,
+                batch,
+                certain.unflatten(2, list(self.wiring.latents.values())),
+                counts,
+                self.masks,
+            )
         self._blend(minibatch, counts, 1.0)
 
     def masses(self, fold: int) -> dict[str, Tensor]:
@@ -155,16 +175,20 @@ class Tables:
         for name, folds in self.folds.items():
             # Summed afresh: a running total less this fold would lose small counts to rounding.
             others = folds[:fold].sum(0).add_(folds[fold + 1 :].sum(0))
-            masses[name] = (self.priors[name] + self.smoothing[name]).add(
-                others, alpha=len(folds) / max(len(folds) - 1, 1)
-            )
+            scale = len(folds) / max(len(folds) - 1, 1)
+            prior = 0 if name in self.centres else self.priors[name] + self.smoothing[name]
+            masses[name] = others.mul_(scale).add_(prior)
         return masses
 
     def log_lines(self, masses: Mapping[str, Tensor]) -> dict[str, Tensor]:
         lines = {}
         for factor in self.wiring.shared:
             rows = masses[factor.table] / _row_totals(factor, masses[factor.table])
-            lines[factor.table] = rows.clamp_(min=IMPOSSIBLE).log_().flatten(0, len(factor.covariates))
+            logs = log_of(rows).flatten(0, len(factor.covariates))
+            lines[factor.table] = logs * self.masks[factor.table] if factor.table in self.masks else logs
+        for name in filter(masses.__contains__, self.centres):
+            centres = self.centres[name].centres(masses[name].movedim(0, -1))[0]
+            lines[name] = self.centres[name].slopes(centres).movedim(-1, 0)
         return lines
 
     def step(
@@ -180,7 +204,7 @@ class Tables:
         wiring, masses, counts = self.wiring, self.masses(minibatch.fold), self.no_counts()
         log_lines = self.log_lines(masses)
         scores = [
-            visit(wiring, batch, log_lines, self.priors, rounds, counts, noise(len(batch)))
+            visit(wiring, batch, log_lines, self.priors, rounds, counts, self.masks, noise(len(batch)))
             for batch in minibatch.batches
         ]
         for factor in wiring.factors:
@@ -192,7 +216,7 @@ class Tables:
                     else _shared_slopes(factor, self.priors[factor.table], masses[factor.table])
                 )
                 prior = self.priors[factor.table]
-                moved = (prior * (up + IMPOSSIBLE) / (down + IMPOSSIBLE)).clamp_(min=SMALLEST_REFITTED)
+                moved = (prior * (up + TINY) / (down + TINY)).clamp_(min=SMALLEST_REFITTED)
                 # Or a rare outcome's prior would shrink until no review could take it up.
                 moved.lerp_(_row_totals(factor, moved) / factor.shape[-1], _PULL_TO_EVEN)
                 prior.lerp_(moved * (prior > 0), rate)
@@ -208,7 +232,7 @@ class Tables:
             beliefs = believe(self.wiring, batch, log_lines, self.priors, SETTLED, heard)
             counts = summed(beliefs.cells[::_HIDDEN_ONE_IN], factor.latents, factor.axes)
             masses = beliefs.masses[factor.table][::_HIDDEN_ONE_IN]
-            up = counts / masses.clamp(min=IMPOSSIBLE)
+            up = counts / masses.clamp(min=TINY)
             down = _row_totals(factor, counts) / _row_totals(factor, masses)
             slopes.append(torch.stack([up.sum(0), down.sum(0).expand(up.shape[1:])]))
         return torch.stack(slopes).sum(0)
@@ -218,10 +242,21 @@ class Tables:
             folds[minibatch.fold].lerp_(counts[name].mul_(self.worth[name] * minibatch.scale), rate)
 
 
+def _on_device(vector: VectorFactor, device: str) -> VectorFactor:
+    """With tensors of restart × latents × width in place of its arrays."""
+    moved = {name: as_lines(vector, getattr(vector, name)).movedim(0, -1) for name in ("mean", "scale")}
+    moved["origin"] = torch.tensor(vector.origin, dtype=torch.float32)
+    return replace(vector, **{name: each.to(device) for name, each in moved.items()})  # type: ignore[arg-type]
+
+
+def _known_prior(factor: Factor) -> np.ndarray:
+    """A computed table has a flat one until the program gives it."""
+    return np.ones([1] * len(factor.shape)) if factor.prior is None else factor.prior
+
+
 def _worth(wiring: Wiring, factor: Factor) -> Tensor:
     """What a count in each entry is worth: nothing where the prior forbids it, or a trace would grow."""
-    assert factor.prior is not None
-    worth = (factor.prior > 0) * 1.0
+    worth = (_known_prior(factor) > 0) * 1.0
     if factor.weights is not None and factor is not wiring.unit_weights:
         worth = worth * factor.weights
     return as_lines(factor, worth)
@@ -233,10 +268,10 @@ def _smoothing(factor: Factor) -> Tensor:
     In the posterior, a rare symbol wanders among the cells. Under a sharp prior its few occurrences would
     instead hold each other in one, and the counts would overfit.
     """
-    assert factor.prior is not None
-    usual = factor.prior >= np.median(factor.prior[factor.prior > 0]) / 2
+    prior = _known_prior(factor)
+    usual = prior >= np.median(prior[prior > 0]) / 2
     wanted = usual & factor.observed & (factor.refit_every == 0)
-    return as_lines(factor, np.maximum(_SMOOTHING - factor.prior, 0) * wanted)
+    return as_lines(factor, np.maximum(_SMOOTHING - prior, 0) * wanted)
 
 
 def _row_totals(factor: Factor, lines: Tensor) -> Tensor:

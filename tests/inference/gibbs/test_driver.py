@@ -8,12 +8,13 @@ from scipy.stats import dirichlet_multinomial
 
 from topicmood import InputError
 from topicmood.inference import Gibbs, fit
-from topicmood.inference.engines.gibbs import checkpoints, driver
+from topicmood.inference.engines import checkpoints
+from topicmood.inference.engines.gibbs import driver
 from topicmood.inference.engines.gibbs.chain import Chain
 from topicmood.inference.engines.gibbs.joint import refitted_prior
 from topicmood.inference.engines.gibbs.planning import lay_out
-from topicmood.inference.engines.gibbs.start import starting_cells
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.engines.starting import starting_cells
+from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus
 

@@ -19,7 +19,7 @@ from topicmood.inference.diagnostics.sampler_check import all_states, goodness_o
 from topicmood.inference.engines.gibbs import kernel, planning
 from topicmood.inference.engines.gibbs.chain import Chain
 from topicmood.inference.engines.gibbs.planning import lay_out
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import PROGRAMS, Bag, Row, Sentences, Table, Words, get_model
 from topicmood.preprocessing.corpus import Bags
 from topicmood.preprocessing.plain import blank_corpus, corpus_of_words
@@ -32,6 +32,10 @@ ALARM = 1e-4
 def exact_posterior(model, corpus, topics):
     wiring = read_wiring(model, corpus, topics)
     return wiring, exact_log_joint(model, corpus, topics, all_states(wiring, len(corpus)))
+
+
+def chain_on(layout):
+    return Chain(layout, np.zeros(len(layout.order), np.uint16), seed=1)
 
 
 def with_terms(corpus, bags):
@@ -64,7 +68,7 @@ def test_chains_reach_the_exact_posterior_from_one_state(name):
     bags = [[0, 2, 2], [2, 3], [1, 3], [3]] if name == "asum" else [[0], [2], [2], [1]]
     corpus = EVEN if "lda" in name else with_terms(corpus, bags)
     wiring, log_joint = exact_posterior(model, corpus, 2)
-    ends = run_from(lay_out(wiring, corpus), np.full(3000, log_joint.argmax()), seed=1, sweeps=100)
+    ends = run_from(chain_on(lay_out(wiring, corpus)), np.full(3000, log_joint.argmax()), sweeps=100)
     assert goodness_of_fit(ends, softmax(log_joint)) > ALARM
 
 
@@ -90,7 +94,7 @@ def test_batches_drawn_by_rejection_are_exact():
     wiring, log_joint = exact_posterior(model, corpus, 2)
     layout = lay_out(wiring, corpus)
     assert layout.plan.clashes.sum() == 2
-    assert goodness_of_fit(run_from(layout, np.zeros(8000, int), 1, 30), softmax(log_joint)) > ALARM
+    assert goodness_of_fit(run_from(chain_on(layout), np.zeros(8000, int), 30), softmax(log_joint)) > ALARM
 
 
 def moodless_words(corpus: Words, topics: int):

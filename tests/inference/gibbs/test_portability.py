@@ -13,9 +13,10 @@ from topicmood.inference.engines.gibbs import lanes
 
 SCRIPT = """
 from topicmood.inference import check_sampler
-from topicmood.inference.engines.gibbs import kernel
-assert check_sampler("asum", chains=500).passed
-print(len(kernel.sweep.stats.cache_hits))
+from numba.core import event
+with event.install_recorder("numba:compile") as compilations:
+    assert check_sampler("asum", chains=500).passed
+print(len(compilations.buffer))
 """
 
 
@@ -26,10 +27,10 @@ def test_the_kernel_is_exact_on_avx2_and_is_cached(tmp_path):
         "NUMBA_CPU_FEATURES": "+avx2,+fma",
         "NUMBA_CACHE_DIR": str(tmp_path),
     }
-    hits = [
+    cold, warm = (
         subprocess.check_output([sys.executable, "-c", SCRIPT], env=os.environ | haswell) for _ in range(2)
-    ]
-    assert [int(each) for each in hits] == [0, 1]
+    )
+    assert int(cold) > int(warm) == 0
 
 
 def test_the_vector_code_needs_no_instruction_of_one_processor():

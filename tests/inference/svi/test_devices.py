@@ -18,9 +18,9 @@ from torch.utils._pytree import tree_leaves
 import topicmood
 from topicmood import SVI, PyroSVI, fit
 from topicmood.inference import held_out_perplexity
+from topicmood.inference.engines.protocol import Request
 from topicmood.inference.engines.svi import engine, step
-from topicmood.inference.results.assembling import Request
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.structure.guard import bind
 from topicmood.models import PROGRAMS, get_model
 from topicmood.preprocessing.plain import blank_corpus
 
@@ -56,7 +56,7 @@ def corpora(sample):
 
 def request_for(name, corpus, topics=3):
     model = get_model(name)
-    return Request(model, corpus, read_wiring(model, corpus, topics), chains=2, seed=0)
+    return Request(bind(model, corpus, topics), chains=2, seed=0)
 
 
 def test_the_watch_sees_each_kind_of_fault():

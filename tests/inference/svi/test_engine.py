@@ -13,10 +13,10 @@ from scipy.optimize import linear_sum_assignment
 import topicmood
 from topicmood import SVI, Gibbs, InputError, PyroSVI, fit
 from topicmood.inference import held_out_perplexity, label_passages
-from topicmood.inference.engines.gibbs import checkpoints
+from topicmood.inference.engines import checkpoints
 from topicmood.inference.engines.svi import engine, minibatches
 from topicmood.inference.structure.batches import Batches
-from topicmood.inference.structure.probing import read_wiring
+from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import PROGRAMS, Bag, Row, Sentences, Table, Words, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus, corpus_of_words
 

@@ -1,15 +1,22 @@
 """Saving a chain's state now and then, so that a killed fit can go on."""
 
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from functools import cached_property, reduce
 from pathlib import Path
 from time import monotonic
+from typing import Any
 
-import joblib
 import numpy as np
 
 from topicmood.support.output import replacing
+from topicmood.support.user_code import digest
 
 SECONDS_BETWEEN = 30.0
+
+_BETWEEN = "//"
+
+#: Arrays by name, and further dicts of them.
+State = dict[str, Any]
 
 
 class Checkpoint:
@@ -22,7 +29,7 @@ class Checkpoint:
     @cached_property
     def path(self) -> Path:
         assert self.folder is not None
-        return self.folder / f"chain-{self.seed}-{joblib.hash(self.fit)}.npz"
+        return self.folder / f"chain-{self.seed}-{digest(self.fit)}.npz"
 
     def _exists(self) -> bool:
         # The digest reads the whole corpus, so look first whether it could be needed.
@@ -32,21 +39,26 @@ class Checkpoint:
             and self.path.exists()
         )
 
-    def load(self) -> dict[str, np.ndarray]:
+    def load(self) -> State:
         """The saved state, or nothing."""
         if not self._exists():
             return {}
         self.in_use = True
+        state: State = {}
         with np.load(self.path) as saved:
-            return dict(saved)
+            for path, array in saved.items():
+                *folders, name = path.split(_BETWEEN)
+                reduce(lambda outer, folder: outer.setdefault(folder, {}), folders, state)[name] = array
+        return state
 
-    def offer(self, state: dict[str, np.ndarray], *, final: bool) -> None:
+    def offer(self, state: Callable[[], State], *, final: bool) -> None:
+        """`state` is called only when it is time to save."""
         if self.folder is not None and (
             monotonic() - self.last_saved >= SECONDS_BETWEEN or (final and self.in_use)
         ):
             self.folder.mkdir(parents=True, exist_ok=True)
             with replacing(self.path) as staged, staged.open("wb") as file:
-                np.savez(file, allow_pickle=False, **state)
+                np.savez(file, allow_pickle=False, **dict(_flattened(state())))
             self.last_saved, self.in_use = monotonic(), True
 
     def discard(self) -> None:
@@ -54,3 +66,11 @@ class Checkpoint:
             self.path.unlink()
             if not any(self.path.parent.iterdir()):
                 self.path.parent.rmdir()
+
+
+def _flattened(state: State, folder: str = "") -> Iterator[tuple[str, Any]]:
+    for name, value in state.items():
+        if isinstance(value, dict):
+            yield from _flattened(value, folder + name + _BETWEEN)
+        else:
+            yield folder + name, value

@@ -5,14 +5,16 @@ from itertools import permutations
 import numpy as np
 from scipy.optimize import linear_sum_assignment
 
-from topicmood.inference.structure.wiring import Wiring
+from topicmood.inference.structure.wiring import Site, Wiring
+from topicmood.models.roles import SENTIMENT, TOPIC
 
 
 class Symmetry:
     """The permutations of cells that leave a model as it is.
 
     Topics may swap where their priors are equal, so a seeded topic keeps its number. So may sentiments, which
-    a lexicon therefore pins down, and so may the values of any other latent.
+    a lexicon therefore pins down, and so may the values of any other latent. Where the wiring does not
+    say all that a program does, nothing is known to be symmetric, and nothing moves.
 
     Args:
         any_topics: Let topics swap whatever their priors, as they do between chains where the priors differ
@@ -24,14 +26,14 @@ class Symmetry:
     """
 
     def __init__(self, wiring: Wiring, *, any_topics: bool = False) -> None:
-        topic, sentiment = wiring.values("topic"), wiring.values("sentiment")
+        topic, sentiment = wiring.values(TOPIC), wiring.values(SENTIMENT)
         topics, sentiments = topic.max() + 1, sentiment.max() + 1
         self.grid = np.lexsort((sentiment, topic)).reshape(topics, sentiments, -1)
-        axes = [factor.axes for factor in wiring.factors]
-        self.tied = any("topic" in names and "sentiment" not in names for names in axes)
-        self.flips_by_topic = self.tied and all("topic" in names for names in axes if "sentiment" in names)
-        self.forbidden = 0 if any_topics else _forbidden(wiring, "topic", topics)
-        kinds = _kinds(wiring, "sentiment", sentiments)
+        axes = [*(each.axes for each in (*wiring.factors, *wiring.vectors)), *(s.axes for s in wiring.sites)]
+        self.tied = any(TOPIC in names and SENTIMENT not in names for names in axes)
+        self.flips_by_topic = self.tied and all(TOPIC in names for names in axes if SENTIMENT in names)
+        self.forbidden = 0 if any_topics else _forbidden(wiring, TOPIC, topics)
+        kinds = _kinds(wiring, SENTIMENT, sentiments)
         self.flips = np.array(
             [flip for flip in permutations(range(sentiments)) if (kinds[[*flip]] == kinds).all()]
         )
@@ -39,7 +41,7 @@ class Symmetry:
         self.others = {
             name: _forbidden(wiring, name, size)
             for name, size in wiring.latents.items()
-            if name not in ("topic", "sentiment")
+            if name not in (TOPIC, SENTIMENT)
         }
 
     def best(self, gain: np.ndarray) -> np.ndarray:
@@ -99,14 +101,31 @@ def _forbidden(wiring: Wiring, latent: str, size: int) -> np.ndarray:
 
 
 def _kinds(wiring: Wiring, latent: str, size: int) -> np.ndarray:
-    """A number for each value of a latent, equal where all priors are."""
+    """A number for each value of a latent, equal where all priors and masks are."""
+    if not wiring.is_whole or wiring.scores_by_program:
+        return np.arange(size)
+    arrays = [(factor.prior, factor.axes) for factor in wiring.factors if factor.prior is not None]
+    arrays += [(each, vector.axes) for vector in wiring.vectors for each in (vector.mean, vector.scale)]
+    masks = [factor.active for factor in wiring.factors if factor.active is not None]
+    arrays += [(mask.reshape(tuple(wiring.latents.values())), tuple(wiring.latents)) for mask in masks]
     signatures = [b""] * size
-    for factor in wiring.factors:
-        if (
-            factor.prior is not None
-            and latent in factor.axes
-            and factor.prior.shape[factor.axes.index(latent)] > 1
-        ):
-            slices = np.moveaxis(factor.prior, factor.axes.index(latent), 0)
+    for array, axes in arrays:
+        if latent in axes and array.shape[axes.index(latent)] > 1:
+            slices = np.moveaxis(array, axes.index(latent), 0)
             signatures = [known + each.tobytes() for known, each in zip(signatures, slices, strict=True)]
     return np.array([signatures.index(signature) for signature in signatures])
+
+
+def relabelled_site(values: np.ndarray, site: Site, wiring: Wiring, order: np.ndarray) -> np.ndarray:
+    """A site's values, with any axes before its own, under an order of the cells that moves only topics."""
+    if TOPIC not in site.axes:
+        return values
+    topic, sentiment = wiring.values(TOPIC), wiring.values(SENTIMENT)
+    old = np.zeros((sentiment.max() + 1, topic.max() + 1), np.int64)
+    old[sentiment, topic] = topic[order]
+    places = np.indices(values.shape[-len(site.shape) :], sparse=True)
+    own_sentiment = places[site.axes.index(SENTIMENT)] if SENTIMENT in site.axes else 0
+    picks = old[own_sentiment, places[site.axes.index(TOPIC)]]
+    return np.take_along_axis(
+        values, picks[(None,) * (values.ndim - picks.ndim)], site.axes.index(TOPIC) - picks.ndim
+    )
