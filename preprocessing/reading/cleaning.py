@@ -74,6 +74,8 @@ _MARKERS = [
     r"追(?:评|加评论|加评价)[:：]",
     rf"补充点评\s?{_DATE}\s?[:：]?",
     r"「#套餐[^「」]{0,80}」",
+    r"展开全[文部]\s*$",
+    r"…\s?(?:Read m|M)ore\s*$",
 ]
 _NOISE = re.compile("|".join([*_MARKUP, *_FILLER, *_MARKERS]))
 _ENTITIES = re.compile(rf"{_ENTITY}(?:(?<=;)[A-Za-z]{{1,30}})?")

@@ -24,6 +24,12 @@ def spelled(name: str) -> str:
     return " ".join(re.sub(r"[_\-.:*#\ufeff]", " ", name).casefold().split())
 
 
+def unwrapped(name: str) -> str:
+    """A name without the keys that JSON wraps values in, and without a unit or a hint in brackets."""
+    name = re.sub(r"^(?:attributes|node|fields|_source)\.|\.(?:label|value|seconds|\$\w+)$", "", name)
+    return re.sub(r" ?[(\[].*[)\]]$|\?$", "", spelled(name))
+
+
 def any_of(english: str, others: str) -> str:
     """A pattern for whole English words, and for words of scripts that have no spaces."""
     return rf"(?:(?<![a-z])(?:{'|'.join(english.split())})s?(?![a-z])|{'|'.join(others.split())})"
@@ -71,28 +77,35 @@ _FROM_THE_SELLER = (
     rf"{_ANSWER}|(?:{_SELLER}|{_PREMISES})(?!.*{_OPINION}).*{any_of('message note', '留言 反馈 反饋 寄语')}"
     rf"|{_SELLER}(?!.*(?:{_OPINION}|{_CUSTOMER}))|(?:จาก|ของ){_PREMISES}"
 )
+_REPLIES_TITLE = (
+    rf"^(?!.*(?:{_OPINION}|form|survey|表[单單]|[问問]卷|ฟอร์ม)).*"
+    rf"(?:repl[yi]|回[复覆]|ตอบกลับ|{_SELLER}.*(?:{_ANSWER}|{_REMARK}|comment))"
+)
 _ABOUT_THE_PRODUCT = rf"^(?!.*(?:{_REVIEW}|{_REMARK})).*{_THING}"
 _DESCRIPTION = any_of("description desc about detail feature", "描述 介绍 介紹 简介 簡介 说明 卖点 รายละเอียด")
 # JSON's enclosing objects, such as a product or a page, lend their reviews columns under this name.
 PARENT = "parent"
 _MOMENT = any_of(
-    "date time datetime timestamp created posted published reviewdate reviewtime day month",
+    "date time datetime timestamp created posted published reviewdate reviewtime day month ctime "
+    "updated modified",
     "日期 时间戳 时间 時間 月份 วันที่ เวลา วันเดือนปี",
 )
 _WRITTEN = any_of("posted written submitted", "发表 發表 发布 發布 發佈")
 _OTHER_EVENT = any_of(
     "purchase purchased order ordered buy bought reference delivery delivered shipped stay stayed visit "
-    "travel check checkin experience crawl crawled scrape scraped export exported updated update "
+    "travel check checkin experienced? seen end crawl crawled scrape scraped export exported updated update "
     "modified birth dob registered joined since account signup added release released version publication "
     "launch launched opened founded expiry expires first last",
     "购买 購買 下单 下單 订单 訂單 付款 成交 发货 收货 送达 入住 离店 出行 消费 就餐 采集 爬取 "
     "抓取 导出 更新 修改 注册 生产 上架 出生 出版 上映 上市 发行 开业 ซื้อ จัดส่ง เข้าพัก",
 )
 _STARS = any_of(
-    "rating star score overall rate", "评分 評分 星级 星級 星数 打分 分数 分數 得分 评星 คะแนน ดาว"
+    "rating star score overall rate",
+    "评分 評分 评级 評級 星级 星級 星等 星数 星數 打分 分数 分數 得分 评星 คะแนน ดาว",
 )
 _OTHER_SCORE = any_of(
-    "helpful helpfulness sentiment average avg mean count number shop store seller hotel business credit",
+    "helpful helpfulness sentiment average avg mean aggregate count number "
+    "shop store seller hotel business credit",
     "情感 平均 店铺 商家 酒店 会员 信用 人数",
 )
 _LABEL = any_of("label", "标签 標籤 标注 ป้ายกำกับ")
@@ -119,7 +132,7 @@ _ROLES = {
     "rating": _Role(
         _STARS,
         _OTHER_SCORE,
-        f"^(?:review|overall|star|user|评论|评价|用户|总体?|综合|整体) ?{_STARS}$",
+        f"^(?:review|overall|star|rating|user|评论|评价|用户|总体?|综合|整体) ?{_STARS}$|rating value$",
     ),
     "label": _Role(f"{_LABEL}|{_CLASS}", any_of("predicted score", "预测 得分"), f"^{_LABEL}$"),
 }
@@ -139,7 +152,7 @@ def fit(name: str, role: str) -> Fit:
     """How well a column's name suits "text", "time", "rating" or "label"."""
     if len(name) > LONGEST_NAME:
         return Fit.NONE
-    return _ROLES[role].fit(re.sub(r" ?[(\[].*[)\]]$", "", spelled(name)))
+    return _ROLES[role].fit(unwrapped(name.replace(".label", " label") if role == "label" else name))
 
 
 def best_named(names: list[str], role: str) -> list[str]:
@@ -164,6 +177,11 @@ def is_never_text(name: str) -> bool:
 
 def is_reply(name: str) -> bool:
     return bool(re.search(_FROM_THE_SELLER, spelled(name)))
+
+
+def titles_replies(title: str) -> bool:
+    """Whether a worksheet of this title holds replies. A form's "responses" are its customers' answers."""
+    return bool(re.search(_REPLIES_TITLE, spelled(title)))
 
 
 def is_description(name: str) -> bool:

@@ -49,6 +49,8 @@ def shared_rows(sheets: list[Reviews]) -> pd.Index:
         if "day" in keys:
             earlier = keys["day"][source < number]
             common &= keys["day"].between(earlier.min(), earlier.max())
+        elif matched[common].mean() < _OVERLAP:  # Undated exports overlap in one run of rows.
+            common &= (sure & common).cummax() & (sure & common)[::-1].cummax()
         if matched[common].mean() >= _OVERLAP and (sure | (sizes >= _PARTICULAR))[common].any():
             sure |= matched & common
     return keys.index[sure]

@@ -1,7 +1,5 @@
 """Sheets to reviews: takes the columns, reads their values, and accounts for every row."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -11,12 +9,12 @@ import pyarrow as pa
 
 from topicmood.preprocessing.reading.columns import choose_columns
 from topicmood.preprocessing.reading.dates import TIME, is_plausible, parse_dates, unswapped
-from topicmood.preprocessing.reading.names import spelled
-from topicmood.preprocessing.reading.overlaps import SHARED, shared_rows
-from topicmood.preprocessing.reading.parts import MAX_REVIEW_CHARACTERS, all_parts, join_parts
+from topicmood.preprocessing.reading.labels import one_spelling, parse_labels
+from topicmood.preprocessing.reading.parts import MAX_REVIEW_CHARACTERS, join_parts
 from topicmood.preprocessing.reading.reviews import Reviews, select_rows
 from topicmood.preprocessing.reading.sheet import SPACE, TEXT, Sheet, counted, is_missing
 from topicmood.preprocessing.reading.sources import Source, read_sheets
+from topicmood.preprocessing.reading.stacking import stack
 from topicmood.preprocessing.reading.stars import became_dates, parse_stars
 from topicmood.preprocessing.reading.text_columns import choose_texts
 from topicmood.support.errors import InputError
@@ -61,7 +59,7 @@ def read_labelled(
     Labels that differ only in case are one label: its usual spelling, or lower case where none is usual.
     """
     reviews = _read(source, text, {"label": label}, encoding, None)
-    return replace(reviews, table=reviews.table.drop(columns="label")), _one_spelling(reviews.table["label"])
+    return replace(reviews, table=reviews.table.drop(columns="label")), one_spelling(reviews.table["label"])
 
 
 def _read(
@@ -75,7 +73,7 @@ def _read(
     wanted = [*texts, *(piece.strip() for name in texts for piece in name.split(","))]
     wanted += [str(name) for name in asked.values() if name is not None]
     sheets = read_sheets(source, wanted, encoding)
-    reviews = _together([_sheet_reviews(sheet, texts, asked, date_format) for sheet in sheets])
+    reviews = stack([_sheet_reviews(sheet, texts, asked, date_format) for sheet in sheets])
     pa.default_memory_pool().release_unused()  # Arrow would keep its scratch space for the whole run.
     if reviews.skipped.empty:
         return reviews
@@ -84,40 +82,6 @@ def _read(
     return reviews.noting(
         f"Set aside {len(reviews.skipped):,} of {counted(len(reviews.rows), 'row')}: {listed}."
     )
-
-
-def _together(sheets: list[Reviews]) -> Reviews:
-    """The reviews of several sheets, with their rows numbered on."""
-    starts = np.cumsum([0, *(len(sheet.rows) for sheet in sheets[:-1])])
-    sheets = [_renumbered(sheet, start) for sheet, start in zip(sheets, starts, strict=True)]
-    parts = None
-    if any(sheet.parts is not None for sheet in sheets):
-        parts = pd.concat(map(all_parts, sheets), ignore_index=True)
-    reviews = Reviews(
-        pd.concat([sheet.table for sheet in sheets]),
-        _stacked([sheet.columns for sheet in sheets]),
-        pd.concat([sheet.skipped for sheet in sheets]).rename("reason"),
-        {role: name for sheet in reversed(sheets) for role, name in sheet.taken.items()},
-        tuple(dict.fromkeys(note for sheet in sheets for note in sheet.notes)),
-        parts,
-    )
-    return reviews.without(shared_rows(sheets), SHARED)
-
-
-def _stacked(frames: list[pd.DataFrame]) -> pd.DataFrame:
-    """One sheet's Shop is another's shop."""
-    usual = {spelled(name): name for frame in reversed(frames) for name in frame}
-    renamed = [frame.rename(columns=lambda name: usual[spelled(name)]) for frame in frames]
-    return pd.concat(
-        new if new.columns.is_unique else old for new, old in zip(renamed, frames, strict=True)
-    ).fillna("")
-
-
-def _renumbered(reviews: Reviews, start: int) -> Reviews:
-    pieces = {name: getattr(reviews, name) for name in ("table", "columns", "skipped")}
-    shifted = {name: piece.set_axis((piece.index + start).rename("row")) for name, piece in pieces.items()}
-    parts = None if reviews.parts is None else reviews.parts.assign(row=reviews.parts["row"] + start)
-    return replace(reviews, **shifted, parts=parts)
 
 
 def _sheet_reviews(
@@ -137,21 +101,21 @@ def _sheet_reviews(
         texts, taken = list(sheet.cells)[:1], {}
     table, parts = join_parts(sheet.cells, texts)
     if "label" in asked:
-        table["label"] = _labels(sheet.cells[taken["label"]]) if "label" in taken else ""
+        table["label"] = parse_labels(sheet.cells[taken["label"]]) if "label" in taken else ""
     reasons = _reasons(table, sheet.faults)
     usable = (reasons == "").to_numpy()
     table = select_rows(table, usable)
-    table["time"] = pd.Series(pd.NaT, index=table.index, dtype=TIME)
-    table["rating"] = np.nan
+    table = table.assign(time=pd.Series(dtype=TIME), rating=np.nan)
     for role in ("time", "rating"):
         if role in taken:
             written = sheet.cells[taken[role]][usable]
-            values, complaint = _times(written, date_format, sheet) if role == "time" else _stars(written)
-            if complaint and asked[role] is not None and values.isna().all():
+            table[role], complaint = (
+                _times(written, date_format, sheet) if role == "time" else _stars(written)
+            )
+            if complaint and asked[role] is not None and table[role].isna().all():
                 raise InputError(f"{complaint}; correct the column, or give --{role} none.")
             if complaint:
                 sheet.notes.append(f"{complaint}; those reviews count without a {role}.")
-            table[role] = values
     rest = select_rows(sheet.cells.drop(columns=[*texts, *taken.values()]), usable)
     others = pd.DataFrame({name: column.str.strip() for name, column in rest.items()}, index=table.index)
     if sheet.worksheet and "worksheet" not in others:
@@ -173,26 +137,6 @@ def _reasons(table: pd.DataFrame, faults: dict[int, str]) -> pd.Series:
     too_long = table["text"].str.len() > MAX_REVIEW_CHARACTERS
     reasons = reasons.mask(too_long, f"longer than the limit of {MAX_REVIEW_CHARACTERS:,} characters")
     return pd.Series(faults, dtype=TEXT).reindex(table.index).fillna(reasons) if faults else reasons
-
-
-def _labels(values: pd.Series) -> pd.Series:
-    codes, spellings = pd.factorize(values.mask(is_missing(values), ""))
-    labels = pd.array([_label(spelling) for spelling in spellings], dtype=TEXT)
-    return pd.Series(labels.take(codes), index=values.index)
-
-
-def _label(spelling: str) -> str:
-    # NFKC folds full-width letters, but would split the Thai vowel ำ in two.
-    label = unicodedata.normalize("NFKC", spelling).replace("\u0e4d\u0e32", "\u0e33")
-    return re.sub(r"(?<=\d)\.0+$|(?<=\w)[.。]$", "", " ".join(label.split()))
-
-
-def _one_spelling(labels: pd.Series) -> pd.Series:
-    counts = labels.value_counts()
-    shares = counts / counts.groupby(str.lower).transform("sum")
-    usual = {spelling.lower(): spelling for spelling in shares.index[shares >= 0.75]}
-    merged = {spelling: usual.get(spelling.lower(), spelling.lower()) for spelling in counts.index}
-    return labels.map(merged).astype(TEXT)
 
 
 def _examples(values: pd.Series, noun: str) -> str:

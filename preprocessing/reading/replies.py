@@ -31,7 +31,7 @@ _MARKER = re.compile(
     rf"|\b(?:response|reply) from [^:\n]{{1,60}}:)"
     rf"|{_THAI_SELLER}(?:ตอบกลับ|ตอบ)?\s?:"
     # These are too weak, unless a seller's greeting follows.
-    rf"|(?P<weak>[\[【]{_SELLER}[\]】]|{_SELLER}{_ANSWER}\s|回[复覆][:：]|\b(?:Reply|Response)\s?:"
+    rf"|(?P<weak>[\[【]{_SELLER}[\]】]|{_SELLER}{_ANSWER}\s|(?:回[复覆]|解[释釋])[:：]|\b(?:Reply|Response)\s?:"
     rf"|\b(?:Response|Reply) from |\b(?i:{_OWNER}) Response\b)"
 )
 _NAMES_AN_ANSWER = re.compile(rf"(?i){_ANSWER}|respon|repl|comment|answer|ตอบ")
@@ -39,7 +39,7 @@ _NAMES_AN_ANSWER = re.compile(rf"(?i){_ANSWER}|respon|repl|comment|answer|ตอ
 HINT = re.compile(
     r":(?<!\d:)|:(?!\d)|：|回[复覆復应應]|答[复覆]|反[馈饋]|解[释釋]|留言|】|Re(?:sponse|ply)|reply\]|ตอบ"
 )
-_PARTY = re.compile(f"{_SELLERS}|{_OWNERS}|response|reply|回[复覆]|ตอบ|ร้าน|ผู้ขาย")
+_PARTY = re.compile(f"{_SELLERS}|{_OWNERS}|response|reply|回[复覆]|解[释釋]|ตอบ|ร้าน|ผู้ขาย")
 _LONGEST_MARKER = 80
 _GREETS = (
     r"您|亲[爱愛亲，,~～！! 的们]|親[愛親，,~～！! 的們]"
@@ -96,7 +96,9 @@ def _announces_a_reply(marker: re.Match[str]) -> bool:
         return False
     # "Hotel: clean" and 客服：很热情 are a reviewer's headings.
     if marker["weak"] or not _NAMES_AN_ANSWER.search(marker[0]):
-        return _is_set_off(marker) and speaks_as_seller(rest)
+        # A platform may put the seller's name and the date on lines of their own.
+        openings = [rest.split("\n", skipped)[-1] for skipped in range(3 if marker["weak"] else 1)]
+        return _is_set_off(marker) and any(map(speaks_as_seller, openings))
     if rest.startswith(tuple('"“”「')):
         return False
     if _OPENS_A_REPLY.match(rest) or not _is_set_off(marker):

@@ -1,5 +1,7 @@
 """Pasted reviews: many people write the same short text by chance, but never the same long one."""
 
+import re
+
 import pandas as pd
 
 from topicmood.preprocessing.reading.cleaning import blank_replies
@@ -15,12 +17,13 @@ _FEWEST_COPIES = 3
 _MOST_SERIAL_NUMBERS = 4
 # An advertisement gives a contact, or an order to add one. QQ is also "chewy".
 _WECHAT = "(?:[微薇威v]信|vx|wx)"
-_SOLICITS = (
+_SOLICITS = re.compile(
     rf"{_WECHAT}号?(?:[:： ]*(?:[a-z][a-z_-]*\d|\d{{6}})|[:：] ?[a-z_-]{{5}})|加我?{_WECHAT} ?[a-z_-]{{5}}"
     rf"|(?:^|[^更添增])加我?(?:{_WECHAT}|qq)[，, ]?(?:[即就]?可以?)?(?:免费|领|咨询|私聊|购买|下单)"
-    r"|qq群?号?[:： ]*\d{5}|แอดไลน์\S{0,30}[: ]*[@a-z]|\bline ?id ?[:@]|whatsapp:? \+?\d[\d -]{5}"
+    r"|qq群?号?[:： ]*\d{5}|แอดไลน์\S{0,30}[: ]*[@a-z]|\bline ?id ?[:@]|whatsapp:? \+?\d[\d -]{5}",
+    re.ASCII | re.IGNORECASE,
 )
-_RETOLD = r"[让讓叫要]我|要求|竟然|居然|\b(?:asked|told) (?:me|us)\b|ร้าน(?:ให้|บอก)"
+_RETOLD = re.compile(r"(?i)[让讓叫要]我|要求|竟然|居然|\b(?:asked|told) (?:me|us)\b|ร้าน(?:ให้|บอก)")
 
 
 def without_spam(reviews: Reviews) -> Reviews:
@@ -35,13 +38,11 @@ def without_spam(reviews: Reviews) -> Reviews:
     clean = reviews.table["clean"]
     if clean.empty:
         return reviews
-    batches = (clean.iloc[start : start + BATCH_ROWS] for start in range(0, len(clean), BATCH_ROWS))
-    hashes = pd.concat(_letters(batch).map(hash) for batch in batches)  # Far smaller than the letters.
-    repeated = hashes[hashes.duplicated(keep=False)]
+    repeated = _repeated(clean)
     originals = repeated.drop_duplicates()
-    advertising = originals[_advertise(reviews.table["text"][originals.index])]
+    advertising = originals[reviews.table["text"][originals.index].map(_advertises).astype(bool)]
     pasted = originals[originals.map(repeated.value_counts()) >= _FEWEST_COPIES]
-    long = pasted[_letters(clean[pasted.index]).map(size).astype(int) >= _LONG]
+    long = pasted[pasted.map(size).astype(int) >= _LONG]
     adverts = repeated.index[repeated.isin(advertising)]
     copied = repeated.index[repeated.isin(long) & repeated.duplicated()].difference(adverts)
     kept = reviews.without(adverts, "spam: a repeated advertisement").without(
@@ -52,17 +53,19 @@ def without_spam(reviews: Reviews) -> Reviews:
     return kept
 
 
-def _advertise(texts: pd.Series) -> pd.Series:
-    texts = texts.str.lower()
-    suspects = texts[texts.str.contains(_SOLICITS)]
-    suspects = suspects.map(blank_replies).astype(texts.dtype)
-    return (suspects.str.contains(_SOLICITS) & ~suspects.str.contains(_RETOLD)).reindex(
-        texts.index, fill_value=False
-    )
+def _repeated(texts: pd.Series) -> pd.Series:
+    """The letters of the texts that occur twice or more."""
+    batches = (texts.iloc[start : start + BATCH_ROWS] for start in range(0, len(texts), BATCH_ROWS))
+    hashes = pd.concat(_letters(batch).map(hash) for batch in batches)  # Far smaller than the letters.
+    texts = texts[hashes.duplicated(keep=False)]
+    numerous = texts.str.contains(rf"(?:\d+\D+){{{_MOST_SERIAL_NUMBERS}}}\d")
+    keys = _letters(texts) + texts.str.replace(r"\D+", "", regex=True).where(numerous, "")
+    return keys[keys.duplicated(keep=False)]
 
 
 def _letters(texts: pd.Series) -> pd.Series:
-    texts = texts.str.lower()
-    numerous = texts.str.contains(rf"(?:\d+\D+){{{_MOST_SERIAL_NUMBERS}}}\d")
-    letters = texts.str.replace(r"[^\p{L}\p{M}]+", "", regex=True)
-    return letters.mask(numerous, texts[numerous].str.replace(r"[^\p{L}\p{M}\d]+", "", regex=True))
+    return texts.str.lower().str.replace(r"[^\p{L}\p{M}]+", "", regex=True)
+
+
+def _advertises(text: str) -> bool:
+    return bool(_SOLICITS.search(text) and _SOLICITS.search(blank_replies(text)) and not _RETOLD.search(text))

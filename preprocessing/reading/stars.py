@@ -10,6 +10,7 @@ from topicmood.preprocessing.reading.dates import names_a_month
 
 _NUMBER = r"\d+(?:[.,]\d+)?"
 _RATING = re.compile(rf"(?:\D*[^\d-])?({_NUMBER})\s*(?:(?:/|out of|of)\s*({_NUMBER}))?\D*")
+_WORDS = ["one", "two", "three", "four", "five"]
 _CHINESE_DIGITS = str.maketrans("一二两三四五", "122345")
 
 
@@ -41,6 +42,8 @@ def _number(text: str) -> float:
         return float(text)
     if re.fullmatch("[★⭐☆\ufe0f ]+", text):
         return text.count("★") + text.count("⭐")
+    if (word := re.sub(" stars?$", "", text)) in _WORDS:
+        return _WORDS.index(word) + 1
     match = _RATING.fullmatch(text.translate(_CHINESE_DIGITS) if "星" in text else text)
     if not match or names_a_month(text):
         return np.nan

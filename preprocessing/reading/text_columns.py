@@ -22,9 +22,10 @@ from topicmood.preprocessing.reading.sheet import SAMPLE_ROWS, Sheet, is_missing
 from topicmood.preprocessing.reading.verdicts import judges
 from topicmood.support.errors import InputError
 
-# Numbers, links, codes, flags, and lists or objects written out.
+# Numbers, times, ages such as "3 days ago", links, codes, flags, and lists or objects written out.
 _NO_PROSE = (
-    r"[\d\s.,:/+$¥%-]*|https?://\S*|[\w-]*\d{4}[\w-]*|(?i:true|false|yes|no|y|n)|[是否有]"
+    r"[\d\s.,:/+$¥%TZ-]*|\d+ ?(?:[a-z]+|天[前后後]?)|\w+ \w+ ago|https?://\S*|[\w-]*\d{4}[\w-]*"
+    r"|(?i:true|false|yes|no|y|n)|[是否有]"
     r"""|(?s:[\[{][\[{\s]*(?:["'].*["']\s*:.*)?[\]}])"""
 )
 # Another form of the same review, which must not count a second time.
@@ -44,9 +45,18 @@ def choose_texts(sheet: Sheet, asked: list[str], reserved: list[str]) -> list[st
     prose = {name: cells for name, cells in filled.items() if is_prose(cells)}
     parts = [name for name in prose if _holds_its_part(name, prose[name], list(sample))]
     others = {name: cells for name, cells in prose.items() if name not in parts}
-    has_sides = any(part_of(name) in (Part.PROS, Part.CONS) for name in parts)
-    bodies = _named_bodies(sheet, others)
-    if not bodies and not has_sides:
+    kinds = set(map(part_of, parts))
+    if kinds & {Part.PROS, Part.CONS, Part.ANSWER}:
+        # These can make a review by themselves, so whatever joins them must read like one.
+        others = {
+            name: cells
+            for name, cells in others.items()
+            if fit(name, "text") > Fit.LOOSE or not _are_labels(cells)
+        }
+        judging = {name: cells for name, cells in others.items() if _is_free_opinion(cells)}
+        both = {Part.PROS, Part.CONS} <= kinds
+        bodies = _named_bodies(sheet, others) or ([] if both else _unnamed_bodies(sheet, judging))
+    elif not (bodies := _named_bodies(sheet, others)):
         # A column that is named as the text but is empty is the text still: its neighbours are no reviews.
         empty = [name for name in best_named(list(sample), "text") if filled[name].empty or name == "text"]
         bodies = empty[:1] or _unnamed_bodies(sheet, others)
@@ -68,6 +78,15 @@ def is_prose(cells: pd.Series) -> bool:
 def holds_opinions(cells: pd.Series) -> bool:
     """Whether these filled cells read like reviews, and not like names, notes or labels."""
     return not _are_labels(cells) and _share(judges, cells) >= 1 / 3
+
+
+def _is_free_opinion(cells: pd.Series) -> bool:
+    """Not a choice from a list, nor the names of a few products."""
+    return _varies(cells) and holds_opinions(cells)
+
+
+def _varies(cells: pd.Series) -> bool:
+    return len(cells) == 1 or cells.nunique() > max(1, len(cells) / 3)
 
 
 def _filled(sheet: Sheet, name: str) -> pd.Series:
@@ -96,13 +115,15 @@ def _holds_its_part(name: str, cells: pd.Series, names: list[str]) -> bool:
         # A bare "title" is as often the product's. A review's title is short, varies, and judges.
         least = 0.2 if any(map(names_the_subject, names)) else 0.5
         return names_reviews(name) or (
-            (cells.nunique() > 1 or len(cells) == 1)
+            _varies(cells)
             and _share(lambda cell: size(cell) <= _LONGEST_TITLE and judges(cell), cells) >= least
         )
     if part == Part.FOLLOW_UP:
-        # "updated" may hold "3 days ago", and "overall" a grade.
-        graded = name.isascii() and (_are_labels(cells) or cells.str.match(r"\d|.* ago$").mean() > 0.5)
+        # "overall" may hold a grade.
+        graded = name.isascii() and (_are_labels(cells) or cells.str.match(r"\d").mean() > 0.5)
         return not (graded or _is_sellers(cells))
+    if part == Part.ANSWER:
+        return _is_free_opinion(cells)
     return not needs_a_partner(name) or {Part.PROS, Part.CONS} <= set(map(part_of, names))
 
 
@@ -175,5 +196,7 @@ def _length(cells: pd.Series) -> float:
 
 def _may_be_wanted(name: str, cells: pd.Series) -> bool:
     if part_of(name) or fit(name, "text") > 0:
-        return not (_are_labels(cells) or _is_sellers(cells))
-    return not (is_never_text(name) or is_description(name)) and _length(cells) > 12 and holds_opinions(cells)
+        return _varies(cells) and not (_are_labels(cells) or _is_sellers(cells))
+    if is_never_text(name) or is_description(name):
+        return False
+    return _length(cells) > 12 and _is_free_opinion(cells)

@@ -5,7 +5,7 @@ from functools import cache
 
 from topicmood.preprocessing.lexicon import Lexicon
 
-_CHINESE, _THAI = re.compile("[一-鿿]+"), re.compile("[ก-๛]+")
+_CHINESE, _THAI = re.compile("[一-鿿]+(?:[0-9]+[一-鿿]+)*"), re.compile("[ก-๛]+")
 _ENDINGS = ("", "s", "d", "ed", "ing", "ly")
 _LONGEST_WORD = 12
 _ALSO_FOODS = ("牛", "蟹棒", "肉棒", "柳棒", "串香", "三鲜", "海鲜", "辣烫", "酥")

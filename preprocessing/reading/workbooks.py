@@ -6,7 +6,7 @@ from collections.abc import Collection
 import python_calamine
 
 from topicmood.preprocessing.reading.header import HEAD_ROWS, Header, find_header
-from topicmood.preprocessing.reading.names import is_description, is_never_text, is_reply, spelled
+from topicmood.preprocessing.reading.names import is_description, is_never_text, spelled, titles_replies
 from topicmood.preprocessing.reading.sheet import Sheet, cell_text, cells_from_rows
 from topicmood.preprocessing.reading.text_columns import holds_opinions, is_prose
 from topicmood.support.errors import InputError
@@ -26,7 +26,7 @@ def read_workbook(data: bytes, name: str, wanted: Collection[str]) -> list[Sheet
             sheets[title] = Sheet(name, cells, notes=header.notes(name), worksheet=title, further=True)
             if found.visible != python_calamine.SheetVisibleEnum.Visible:
                 unused[title] = f"worksheet not read: {title} is hidden"
-            elif is_reply(title) and "response" not in spelled(title):  # A form keeps its answers so.
+            elif titles_replies(title):
                 unused[title] = f"worksheet not read: {title} holds replies"
     except python_calamine.CalamineError:
         raise InputError(

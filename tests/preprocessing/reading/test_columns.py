@@ -38,6 +38,14 @@ def test_text_beside_tempting_columns(name):
         ({"商品发布时间": EARLIER, "日期": DAYS}, {"time": "日期"}),
         ({"publishedAt": DAYS, "scrapedAt": EARLIER}, {"time": "publishedAt"}),
         ({"product_review_date": DAYS, "member_since": EARLIER}, {"time": "product_review_date"}),
+        ({"dates.experiencedDate": EARLIER, "dates.publishedDate": DAYS}, {"time": "dates.publishedDate"}),
+        (
+            {"timestamp": [1615680000, 1615766400], "date": ["03/14/2021", "03/15/2021"]},
+            {"time": "timestamp"},
+        ),
+        ({"ctime": [1615680000, 1615766400], "updated": DAYS}, {"time": "ctime"}),
+        ({"rating": [1, 1], "rating_star": [5, 4]}, {"rating": "rating_star"}),
+        ({"stars.$numberInt": [5, 4]}, {"rating": "stars.$numberInt"}),
         ({"launched": EARLIER}, {}),
         ({"when": DAYS, "price": [44000, 45000]}, {"time": "when"}),
         ({"口味评分": [1, 2], "评分": [5, 4], "酒店星级": [3, 3]}, {"rating": "评分"}),
@@ -47,6 +55,11 @@ def test_text_beside_tempting_columns(name):
 )
 def test_time_and_rating(columns, taken):
     assert read_reviews(pd.DataFrame({"text": TEXTS, **columns})).taken == {"text": "text", **taken}
+
+
+def test_of_two_dates_the_one_named_like_the_text_is_taken():
+    frame = pd.DataFrame({"payTime": EARLIER, "rateDate": DAYS, "rateContent": TEXTS})
+    assert read_reviews(frame).taken["time"] == "rateDate"
 
 
 REPLIES = [

@@ -98,6 +98,12 @@ def test_every_worksheet_of_reviews_is_read_or_set_aside(tmp_path):
     }
 
 
+@pytest.mark.parametrize("title", ["Business trips", "Seller Central", "Form Responses 1", "第 1 张表单回复"])
+def test_a_worksheet_of_customers_words_is_no_reply(tmp_path, title):
+    sheets = {"May": {"text": TEXTS[:3]}, title: {"text": TEXTS[3:]}, "Owner responses": {"text": ["Noted"]}}
+    assert read_reviews(workbook(tmp_path, sheets)).table["text"].tolist() == TEXTS
+
+
 def test_a_worksheet_that_lacks_a_named_column(tmp_path):
     sheets = {"a": {"said": TEXTS[:2], "given": 4}, "b": {"said": TEXTS[2:3]}, "c": {"text": TEXTS[3:]}}
     reviews = read_reviews(workbook(tmp_path, sheets), text="said", rating="given")
@@ -148,6 +154,13 @@ def test_overlapping_exports_give_the_whole(tmp_path, whole):
 )
 def test_two_customers_who_wrote_the_same_are_two(tmp_path, first, second):
     assert exports(tmp_path, first, second).skipped.empty
+
+
+def test_undated_exports_share_the_short_reviews_between_two_long_ones(tmp_path):
+    long = [f"{text}, and it has done so ever since the day that it came out of its box" for text in TEXTS]
+    texts = [*TEXTS, long[0], "Good", "Fine", long[1], "Rusty", "Good", "Cheap", "Heavy"]
+    reviews = exports(tmp_path, {"text": texts[:8]}, {"text": texts[4:]})
+    assert reviews.table["text"].tolist() == texts
 
 
 def test_exports_pasted_into_one_file():

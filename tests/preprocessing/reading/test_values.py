@@ -141,6 +141,7 @@ def test_a_column_that_was_asked_for_must_be_readable(column, values):
         ([1, 4.5, None, 0], [1, 4.5, np.nan, np.nan]),
         ([10, 45, 50], [1, 4.5, 5]),
         (["4,5", "5星", "三星", "★★☆☆☆", "4.0 out of 5 stars", "8/10"], [4.5, 5, 3, 2, 4, 4]),
+        (["TWO", "Five stars"], [2, 5]),
         (["sml-str40", "sml-str50"], [4, 5]),
         ([5, 4, 99, -1], [5, 4, np.nan, np.nan]),
         ([2, 4, 5, 8, 10], [np.nan] * 5),
