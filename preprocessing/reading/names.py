@@ -113,13 +113,16 @@ _CLASS = any_of(
     "class sentiment polarity emotion target category y", "类别 類別 分类 分類 情感 情绪 极性 อารมณ์"
 )
 _WHOSE = any_of("user customer product verified", "用户 用戶 买家 顾客 客户 商品 产品")
+# Thai puts the deciding word first, and so does "date of review".
+_ABOUT_THE_REVIEW = "^(?:วัน|เวลา|ชื่อ|ผู้|คะแนน|จำนวน|รหัส|(?:date|time|author|source|type|language) of )"
 _ANY_TEXT = f"(?:{_REVIEW}|{_CONTENT}|{_REMARK})"
 
 _ROLES = {
     # The last word decides: 评论用户内容 is a text, and 评论用户姓名 is a name.
     "text": _Role(
         f"{_ANY_TEXT}$|{_REVIEW} ?{_DESCRIPTION}$|^(?:รีวิว|ข้อความ|ความคิดเห็น)",
-        f"{_AFTERWARDS}|{_FROM_THE_SELLER}|{_ABOUT_THE_PRODUCT}|^(?!.*{_REVIEW}).*{_DESCRIPTION}",
+        f"{_AFTERWARDS}|{_FROM_THE_SELLER}|{_ABOUT_THE_PRODUCT}|^(?!.*{_REVIEW}).*{_DESCRIPTION}"
+        f"|{_ABOUT_THE_REVIEW}",
         f"{_REVIEW}.*{_CONTENT}$",
     ),
     # A book is published too, so "published" alone gives way to a plain date.

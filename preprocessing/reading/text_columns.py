@@ -30,6 +30,7 @@ _NO_PROSE = (
 )
 # Another form of the same review, which must not count a second time.
 _VERSION = re.compile("translat|original|raw|clean|process|token|short|full|[译譯]|原始|清洗|分词|แปล")
+_ORDER: dict[Part | None, int] = {Part.TITLE: -1, Part.FOLLOW_UP: 1}
 _GLANCED_AT = 40
 _LONGEST_TITLE = 60
 
@@ -61,6 +62,7 @@ def choose_texts(sheet: Sheet, asked: list[str], reserved: list[str]) -> list[st
         empty = [name for name in best_named(list(sample), "text") if filled[name].empty or name == "text"]
         bodies = empty[:1] or _unnamed_bodies(sheet, others)
     taken = [name for name in sample if name in bodies or name in parts]
+    taken.sort(key=lambda name: _ORDER.get(part_of(name), 0))
     if not taken:
         raise InputError(f"Found no column of reviews in {sheet.name}; give --text one of: {listed(sample)}.")
     if left := [name for name in others if name not in taken and _may_be_wanted(name, others[name])]:

@@ -49,6 +49,8 @@ def test_pros_and_cons(tmp_path, pros, cons):
         ({"text": PRAISE, "updated": ["3 days ago", "a week ago"]}, "text"),
         ({"pros": PRAISE, "cons": BLAME, "days_since_review": ["3 days", "9 days"]}, "pros + cons"),
         ({"pros": PRAISE, "cons": BLAME, "source_of_review": ["Organic", "Invited"]}, "pros + cons"),
+        ({"追评": BLAME, "内容": PRAISE, "评价标题": BLAME[::-1]}, "评价标题 + 内容 + 追评"),
+        ({"ชื่อผู้รีวิว": ["Ann Lee", "Bo Li"], "วันที่รีวิว": "13 Jan 2024", "รีวิวสินค้า": BLAME}, "รีวิวสินค้า"),
         ({"买家说": PRAISE, "不足": BLAME}, "买家说 + 不足"),
         ({"Why this score?": PRAISE, "Which shop?": ["Leeds", "York"]}, "Why this score?"),
         ({"Cons": BLAME, "Any other comments?": PRAISE}, "Cons + Any other comments?"),
