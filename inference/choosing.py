@@ -1,7 +1,13 @@
-"""Choosing the number of topics, by held-out reviews and by stability."""
+"""Choosing the number of topics.
 
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+Held-out reviews settle it where they show a clear peak. Real reviews seldom do, since finer topics always
+help a little, and the best number is then noise. Nor can they judge a model that takes a unit's topic without
+regard to its review: a lone term is as likely under one topic as under thirty.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +17,14 @@ from topicmood.inference.diagnostics.overlap import SAME_TOPIC, agreement, has_t
 from topicmood.inference.engines.gibbs import Gibbs
 from topicmood.inference.engines.protocol import Engine
 from topicmood.inference.fitting import check_corpus, fit
+from topicmood.inference.folds import review_folds
+from topicmood.inference.results.posterior import Posterior
 from topicmood.inference.results.scoring import held_out_scores
 from topicmood.inference.structure.reading import read_wiring
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.models import Model, Program, Words, get_model
-from topicmood.models.roles import REVIEW, TERM
-from topicmood.preprocessing.corpus import Bags, Corpus
+from topicmood.models.roles import REVIEW, TERM, TOPIC
+from topicmood.preprocessing.corpus import Corpus
 from topicmood.support.progress import progress_bar
 
 #: Tried in order while the score improves, and then the gaps beside the best.
@@ -27,11 +36,21 @@ _LEAST_PRICE = 1e-3
 # What an unstable topic costs on top. Two runs judge that roughly, so it only settles close calls.
 _SURCHARGE = 0.25
 
+# The gain of a clear peak, in nats a symbol. A mix for each review gains up to 0.3 on real text from any
+# number of topics, so it needs the larger unless its topics are stable.
+_CLEAR_GAIN, _CLEAR_GAIN_IF_UNSTABLE, _STABLE = 0.05, 0.4, 0.75
+_STANDARD_ERRORS = 3
+# Topics that describe the reviews gain less than this share more by a hedge.
+_NEEDLESS_HEDGE = 0.1
+_HEDGES = np.array([[0.1], [0.3], [0.5], [0.7], [0.9]])
+# Topics that tell under this many nats, of at least this many held-out symbols, tell nothing.
+_NOTHING, _AUDIBLE = 5, 1_000
+
 FEWEST_REVIEWS = 20
-_MOST_SYMBOLS, _ENOUGH_HELD_OUT_SYMBOLS = 80_000, 4_000
-_FOLDS = 4
-_TINY_VOCABULARY = 30
+_REVIEWS_A_TOPIC = 5
 _SHORT_CHAINS = Gibbs(warmup=150, draws=10, thin=3)
+# Chains that start where their prior puts them have little to find.
+_SETTLING = Gibbs(warmup=15, draws=5, thin=1, heat=1.0)
 
 
 class Choice(NamedTuple):
@@ -45,6 +64,37 @@ class Choice(NamedTuple):
     curve: pd.DataFrame | None
 
 
+@dataclass(frozen=True)
+class _Trial:
+    """Two runs at one number of topics, on every fold. `logs` has each held-out review's log probability."""
+
+    logs: np.ndarray
+    symbols: int
+    stability: float
+
+    def gain(self, base: "_Trial") -> float:
+        """In nats a symbol."""
+        return (self.logs - base.logs).sum() / self.symbols
+
+    def hedged_gain(self, base: "_Trial") -> float:
+        """The gain if each review may follow `base` instead, so that a few sure errors cannot undo it."""
+        mixed = np.logaddexp(np.log(_HEDGES), np.log1p(-_HEDGES) + self.logs - base.logs)
+        return mixed.sum(1).max() / self.symbols
+
+    def describes_better(self, base: "_Trial") -> bool:
+        gain, error = self.gain(base), np.linalg.norm(self.logs - base.logs) / self.symbols
+        return gain >= max(
+            _CLEAR_GAIN, _STANDARD_ERRORS * error, self.hedged_gain(base) / (1 + _NEEDLESS_HEDGE)
+        )
+
+    def tells_nothing(self, base: "_Trial") -> bool:
+        return (
+            self.symbols >= _AUDIBLE
+            and self.gain(base) < 0
+            and self.hedged_gain(base) * self.symbols < _NOTHING
+        )
+
+
 def choose_topics(
     model: str | Program | Model,
     corpus: Corpus,
@@ -54,103 +104,107 @@ def choose_topics(
     seed: int = 0,
     progress: bool = False,
 ) -> Choice:
-    """The number of topics, up to 30, past which one more no longer pays for itself on held-out reviews.
+    """A number of topics, up to 30.
 
-    Each number gets two short runs on a sample of bounded size, so the cost does not grow with the corpus.
+    A model whose prior names its topics, as TSEM+'s does, gets as many as it names. Any other gets
+    the number at which held-out reviews show a clear peak or, without one, the cube root of their count.
+    Each trial is two short runs on a sample of bounded size, so the cost does not grow with the corpus.
 
     Args:
         engine, device: Used only for a model that Gibbs cannot fit.
     """
     model = get_model(model)
     check_corpus(corpus)
-    fewest = max(len(model.seeds), 1)
-    if len(corpus.reviews) < FEWEST_REVIEWS:
-        return Choice(max(fewest, min(round(len(corpus) ** 0.5), 8)), None)
-    folds = _folds(corpus, model.seeds, np.random.default_rng(seed))
-    if not read_wiring(model, folds[0][0], fewest).obstacles:
+    reviews, fewest = len(corpus.reviews), max(len(model.seeds), 1)
+    by_size = max(min(round(reviews ** (1 / 3)), LADDER[-1]), fewest)
+    most = max(min(reviews // _REVIEWS_A_TOPIC, LADDER[-1]), by_size)
+    wiring = read_wiring(model, corpus, max(LADDER[-1], fewest))
+    by_review = any(factor.outcome == TOPIC and REVIEW in factor.axes for factor in wiring.factors)
+    named = 0 if by_review else _named_topics(wiring)
+    if reviews < FEWEST_REVIEWS:
+        return Choice(named or by_size, None)
+    folds = review_folds(corpus, model.seeds, np.random.default_rng(seed))
+    if not wiring.obstacles:
         # Words are not annealed by default, and a run that merges two topics would call for a spare one.
-        engine, device = replace(_SHORT_CHAINS, heat=2.0 if corpus.unit == Words.unit else None), "cpu"
+        searching = replace(_SHORT_CHAINS, heat=2.0 if corpus.unit == Words.unit else None)
+        engine, device = _SETTLING if named else searching, "cpu"
 
-    measured: dict[int, np.ndarray] = {}
+    trials: dict[int, _Trial] = {}
     with progress_bar(progress, "Choosing the number of topics", 0, " trials") as bar:
 
-        def best_after(*numbers: int) -> int:
-            for topics in sorted(set(numbers) - set(measured)):
-                trials = [_trial(model, *fold, topics, engine, device, seed) for fold in folds]
-                measured[topics] = np.mean(trials, 0)
+        def tried(*numbers: int) -> Mapping[int, _Trial]:
+            for topics in sorted(set(numbers) - set(trials)):
+                fits = (
+                    fit(model, seen, topics, engine=engine, device=device, chains=2, seed=seed)
+                    for seen, _ in folds
+                )
+                trials[topics] = _scored(fits, [unseen for _, unseen in folds])
                 bar.update()
-            return int(_curve(measured)["score"].idxmax())
+            return trials
 
-        # Among a few dozen reviews, chance alone could speak for dozens of topics.
-        most = 2 * len(corpus.reviews) ** 0.5
-        ladder = [fewest, *(topics for topics in LADDER if fewest < topics <= most)]
-        for step, topics in enumerate(ladder):
-            best = best_after(topics)
-            if step - ladder.index(best) >= 2:
-                break
-        while gaps := _midpoints(best, sorted(measured)):
-            best = best_after(*gaps)
-    curve = _curve(measured)
-    return Choice(best, curve.assign(chosen=curve.index == best))
-
-
-def _folds(
-    corpus: Corpus, seeded: Mapping[str, Sequence[str]], random: np.random.Generator
-) -> list[tuple[Corpus, Corpus]]:
-    """Pairs of training and held-out reviews: one pair, or up to four where the corpus is small."""
-    symbols = max(sum(len(bag.symbols) for bag in corpus.bags.values()), len(corpus))
-    place = random.permutation(len(corpus.reviews))[corpus.units[REVIEW]] / len(corpus.reviews)
-    training = min(_MOST_SYMBOLS / symbols, 1 - 1 / _FOLDS)
-    held_out = min(training, 1 - training)
-    anchored = _first_mentions(corpus, seeded)
-
-    folds = []
-    for fold in range(min(int(np.ceil(_ENOUGH_HELD_OUT_SYMBOLS / (symbols * held_out))), _FOLDS)):
-        turned = (place + fold / _FOLDS) % 1
-        seen = corpus.keep((turned < training) | anchored)
-        bags = {name: _used(bag) for name, bag in seen.bags.items()}
-        folds.append((replace(seen, bags=bags), corpus.keep((turned >= 1 - held_out) & ~anchored)))
-    return folds
+        if named:
+            topics = named
+        elif peak := _clear_peak(tried, fewest, most, by_review):
+            topics = peak
+        elif by_review and tried(by_size)[by_size].tells_nothing(trials[fewest]):
+            topics = fewest
+        else:
+            topics = by_size
+        curve = _curve(tried(fewest, topics))
+    return Choice(topics, curve.assign(chosen=curve.index == topics))
 
 
-def _used(bag: Bags) -> Bags:
-    """Less the symbols that a sample lacks, whose priors would weigh its topics down."""
-    return bag.over(bag.vocabulary[bag.frequencies > 0]) if len(bag.vocabulary) > _TINY_VOCABULARY else bag
+def _named_topics(wiring: Wiring) -> int:
+    """How many topics have a prior over terms that no other topic has."""
+    for factor in wiring.factors:
+        if factor.outcome == TERM and TOPIC in factor.axes and factor.prior is not None:
+            rows = np.moveaxis(factor.prior, factor.axes.index(TOPIC), 0)
+            if len(rows) > 1:
+                return list(Counter(row.tobytes() for row in rows).values()).count(1)
+    return 0
 
 
-def _first_mentions(corpus: Corpus, seeded: Mapping[str, Sequence[str]]) -> np.ndarray:
-    """A mask of units: the first review with a word of each seeded topic, which no sample may lack."""
-    terms, review = corpus.bags[TERM], corpus.units[REVIEW].to_numpy()
-    firsts = []
-    for words in seeded.values():
-        is_seed = terms.vocabulary.isin([word.lower() for word in words])
-        firsts += list(np.flatnonzero(is_seed[terms.symbols])[:1])
-    return np.isin(review, review[np.searchsorted(terms.offsets, firsts, "right") - 1])
+def _clear_peak(
+    tried: Callable[..., Mapping[int, _Trial]], fewest: int, most: int, by_review: bool
+) -> int | None:
+    """The number with the best score, if its topics truly describe the held-out reviews."""
+    ladder = [fewest, *(topics for topics in LADDER if fewest < topics <= most)]
+    for step, topics in enumerate(ladder):
+        trials = tried(topics)
+        best = _best(trials)
+        if step - ladder.index(best) >= 2:
+            break
+    if not trials[best].describes_better(trials[fewest]):
+        return None
+    while gaps := _midpoints(best, sorted(trials)):
+        best = _best(tried(*gaps))
+    doubtful = by_review and trials[best].stability < _STABLE
+    return None if doubtful and trials[best].gain(trials[fewest]) < _CLEAR_GAIN_IF_UNSTABLE else best
 
 
-def _trial(
-    model: Model,
-    seen: Corpus,
-    unseen: Corpus,
-    topics: int,
-    engine: str | Engine | None,
-    device: str,
-    seed: int,
-) -> tuple[float, float]:
-    """The better run's log probability for each held-out symbol, and the share of topics that both find."""
-    posterior = fit(model, seen, topics, engine=engine, device=device, chains=2, seed=seed)
-    scores = [held_out_scores(posterior, unseen, chain).sum() for chain in range(2)]
-    stable = (agreement(posterior)[1] >= SAME_TOPIC) & ~has_twin(posterior)
-    return max(each["log_probability"] / max(each["symbols"], 1) for each in scores), stable.mean()
+def _scored(fits: Iterable[Posterior], held_out: list[Corpus]) -> _Trial:
+    logs, symbols, stability = [], 0, []
+    for posterior, unseen in zip(fits, held_out, strict=True):
+        runs = (held_out_scores(posterior, unseen, chain) for chain in range(2))
+        better = max(runs, key=lambda scores: scores["log_probability"].sum())
+        logs.append(better["log_probability"])
+        symbols += better["symbols"].sum()
+        stability.append(np.mean((agreement(posterior)[1] >= SAME_TOPIC) & ~has_twin(posterior)))
+    return _Trial(np.concatenate(logs), max(symbols, 1), float(np.mean(stability)))
 
 
-def _curve(measured: Mapping[int, np.ndarray]) -> pd.DataFrame:
-    topics = np.array(sorted(measured))
-    logs, stability = np.array([measured[number] for number in topics]).T
+def _curve(trials: Mapping[int, _Trial]) -> pd.DataFrame:
+    topics = np.array(sorted(trials))
+    ordered = [trials[number] for number in topics]
+    logs, stability = np.array([(each.logs.sum() / each.symbols, each.stability) for each in ordered]).T
     price = max(PRICE * (logs.max() - logs[0]), _LEAST_PRICE)
     score = logs - logs[0] - price * topics * (1 + _SURCHARGE * (1 - stability))
     columns = {"perplexity": np.exp(-logs), "stability": stability, "score": score}
     return pd.DataFrame(columns, pd.Index(topics, name="topics"))
+
+
+def _best(trials: Mapping[int, _Trial]) -> int:
+    return int(_curve(trials)["score"].idxmax())
 
 
 def _midpoints(best: int, tried: list[int]) -> list[int]:

@@ -7,6 +7,7 @@ import torch
 from scipy.sparse import csr_array
 from torch import Tensor
 
+from topicmood.models.subjects import least_size, subjects_of
 from topicmood.models.views import Opinions
 from topicmood.support.errors import InputError
 
@@ -16,20 +17,20 @@ Seeds = Mapping[str, Sequence[str]]
 _CLAIM = 1 / 3
 # What is left of a seed word's prior in the other topics.
 _ELSEWHERE = 1e-3
-# The head start of the open topics, against that of a theme's.
+# The head start of the open topics, against that of a subject's.
 _OPEN_LEAD = 0.2
 
 
 def term_prior(corpus: Opinions, topics: int, rent: float, lead: float, seeds: Seeds) -> Tensor:
     """Topic × term concentrations.
 
-    The seeds take the first topics and the commonest themes the next. The rest stay open, to find subjects
-    among the opinions that have no theme; there are at least as many of them as that share calls for.
+    The seeds take the first topics and the largest subjects the next. The opinions that those leave get one
+    topic, and any further ones stay open.
 
     Args:
         rent: The total of the flat part of each row, as a share of the opinions. A topic wastes that much
             on words it never uses, so a subject splits in two only where its opinions really differ.
-        lead: A topic's head start on a term, for each opinion of its seeds or theme that has the term.
+        lead: A topic's head start on a term, for each opinion of its seeds or subject that has the term.
     """
     if len(seeds) > topics:
         raise InputError(
@@ -39,20 +40,14 @@ def term_prior(corpus: Opinions, topics: int, rent: float, lead: float, seeds: S
     seed_words = _seed_words(corpus, seeds)
     seeded = _seeded_opinions(terms, themes, seed_words)
     unseeded = ~seeded.any(1)
-    themeless = unseeded & (themes.sum(1) == 0)
-
-    room = topics - len(seeds)
-    by_theme = (themes[unseeded].T @ terms[unseeded]).toarray()
-    by_theme = _merged(by_theme, room - round(room * themeless.sum() / max(unseeded.sum(), 1)))
-    open_topics = room - len(by_theme)
-    by_open = np.tile(themeless @ terms * _OPEN_LEAD / max(open_topics, 1), (open_topics, 1))
+    by_subject = _unseeded_counts(terms[unseeded], themes[unseeded], topics - len(seeds))
 
     # A narrow seeded topic weighs as much as an average one, or a larger subject would move into it.
     by_seed = seeded.T @ terms
     by_seed *= np.maximum(1, terms.sum() / topics / by_seed.sum(1, keepdims=True))
 
-    prior = rent * len(corpus) / terms.shape[1] + lead * np.vstack([by_seed, by_theme, by_open])
-    own = np.pad(seed_words, ((0, room), (0, 0))) > 0
+    prior = rent * len(corpus) / terms.shape[1] + lead * np.vstack([by_seed, by_subject])
+    own = np.pad(seed_words, ((0, len(by_subject)), (0, 0))) > 0
     prior[~own & own.any(0)] *= _ELSEWHERE
     return torch.tensor(prior, dtype=torch.get_default_dtype())
 
@@ -76,12 +71,12 @@ def _seeded_opinions(terms: csr_array, themes: csr_array, seed_words: np.ndarray
     return np.where(holds.any(1, keepdims=True), holds, themes @ claims > 0)
 
 
-def _merged(counts: np.ndarray, most: int) -> np.ndarray:
-    """The `most` largest rows, largest first. Each of the others is added to the one that is most like it."""
-    sizes = counts.sum(1)
-    counts = counts[np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
-    kept, rest = counts[:most].copy(), counts[most:]
-    if len(kept):
-        likeness = np.sqrt(rest) @ np.sqrt(kept / kept.sum(1, keepdims=True)).T
-        np.add.at(kept, likeness.argmax(1), rest)
-    return kept
+def _unseeded_counts(terms: csr_array, themes: csr_array, topics: int) -> np.ndarray:
+    """Topic × term: a row for each subject, one for the other opinions, and then the open topics."""
+    subjects = subjects_of(terms, themes, topics)
+    has_others = np.sum(subjects.sum(1) == 0) >= least_size(terms.shape[0])
+    subjects = subjects[:, : max(topics - has_others, 0)]
+    touched, rest = subjects.sum(1), topics - subjects.shape[1]
+    by_subject = ((subjects / np.maximum(touched, 1)[:, None]).T @ terms).toarray()
+    leads = np.where(np.arange(rest) < has_others, _OPEN_LEAD, _OPEN_LEAD / max(rest, 1))
+    return np.vstack([by_subject, np.outer(leads, (touched == 0) @ terms)])

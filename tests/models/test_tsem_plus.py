@@ -48,15 +48,29 @@ def test_too_few_topics_merge_subjects_but_split_none(sample):
     )
 
 
-def test_subjects_that_no_word_list_knows_are_found():
+@pytest.mark.parametrize("topics", [2, 8])
+def test_subjects_that_no_word_list_knows_are_found_and_stay_whole(topics):
     random = np.random.default_rng(0)
-    subjects = {"琴弦 琴键 琴身": "悠扬 空灵 婉转", "鱼竿 鱼钩 鱼饵": "坚韧 尖利 细长"}
+    subjects = {"琴弦 琴键 琴声": "悠扬 空灵 婉转", "鱼竿 鱼钩 鱼饵": "坚韧 尖利 细长"}
     words = {aspect: opinions.split() for aspects, opinions in subjects.items() for aspect in aspects.split()}
-    passages = labelled([f"{a}很{random.choice(words[a])}" for a in random.choice(list(words), 900)], 2)
+    passages = labelled([f"{a}很{random.choice(words[a])}" for a in random.choice(list(words), 900)], topics)
     assert len(passages) == 900
     table = pd.crosstab(passages["aspect"].str[0], passages["topic"])
-    assert sorted(table.idxmax(axis=1)) == [0, 1]
+    assert table.idxmax(axis=1).nunique() == 2
     assert table.max(axis=1).sum() > 0.95 * len(passages)
+
+
+def test_a_common_aspect_with_no_theme_gets_its_own_topic_though_it_stands_alone():
+    nouns = ["kayak"] * 90 + ["paddle"] * 60 + ["helmet"] * 40 + ["price"] * 70
+    passages = labelled([f"The {noun} is {side}." for noun in nouns for side in ("great", "bad")], 4)
+    table = pd.crosstab(passages["aspect"], passages["topic"])
+    assert table.shape == (4, 4)
+    assert table.max(axis=1).sum() == len(passages)
+
+
+def test_seeds_may_take_every_topic_and_every_opinion():
+    passages = labelled(["价格便宜", "味道很好"] * 5, 2, seeds={"钱": ["价格"], "味": ["味道"]})
+    assert list(passages["name"]) == ["钱", "味"] * 5
 
 
 def test_the_corpus_teaches_what_the_lexicon_cannot_know():

@@ -55,7 +55,7 @@ def remarks(model: FittedModel, verdicts: pd.DataFrame) -> list[str]:
     if surplus := ", ".join(map(str, model.verdicts.index.difference(verdicts.index))):
         said.append(f"Not reliable, and left out because they hold next to nothing: {surplus}.")
     if model.choice is not None:
-        said.append(f"The number of topics, {model.posterior.topics}, was chosen on held-out reviews.")
+        said.append(f"The number of topics, {model.posterior.topics}, was chosen from the reviews.")
     if model.checks is not None and len(model.checks):
         passed = model.checks.groupby("check", sort=False)["fits"].agg(["sum", "size"])
         counts = ", ".join(f"{check} {fits} of {size}" for check, fits, size in passed.itertuples())
