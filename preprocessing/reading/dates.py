@@ -128,6 +128,7 @@ def _plainly_written(texts: pd.Series) -> pd.Series:
     unusual = texts.str.contains("[๐-๙！-～\u00a0\u202f\u3000]")
     thai_digits = str.maketrans("๐๑๒๓๔๕๖๗๘๙", "0123456789")
     texts = texts.mask(unusual, texts[unusual].str.normalize("NFKC").str.translate(thai_digits))
+    texts = texts.str.replace(r"^/date\((\d+).*", r"\1", regex=True)  # As .NET writes Unix time.
     # The 10 in "5 Mar 10 am" is an hour, and no year.
     return texts.str.replace(_BARE_HOUR, r"\1\2:00 \3", regex=True)
 

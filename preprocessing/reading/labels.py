@@ -1,10 +1,10 @@
 """Labels as people type them."""
 
 import re
-import unicodedata
 
 import pandas as pd
 
+from topicmood.preprocessing.reading.names import folded
 from topicmood.preprocessing.reading.sheet import TEXT, is_missing
 
 
@@ -16,9 +16,7 @@ def parse_labels(values: pd.Series) -> pd.Series:
 
 
 def _label(spelling: str) -> str:
-    # NFKC folds full-width letters, but would split the Thai vowel ำ in two.
-    label = unicodedata.normalize("NFKC", spelling).replace("\u0e4d\u0e32", "\u0e33")
-    return re.sub(r"(?<=\d)\.0+$|(?<=\w)[.。]$", "", " ".join(label.split()))
+    return re.sub(r"(?<=\d)\.0+$|(?<=\w)[.。]$", "", " ".join(folded(spelling).split()))
 
 
 def one_spelling(labels: pd.Series) -> pd.Series:

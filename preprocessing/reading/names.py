@@ -17,10 +17,15 @@ class Fit(IntEnum):
     EXACT = 3  # review_date, 评论内容
 
 
+def folded(text: str) -> str:
+    """With full-width letters as plain ones. NFKC alone would also split the Thai vowel ำ in two."""
+    return unicodedata.normalize("NFKC", text).replace("\u0e4d\u0e32", "\u0e33")
+
+
 @lru_cache(maxsize=4096)
 def spelled(name: str) -> str:
     """A name in lower-case words with one space between them: reviewText and REVIEW_TEXT are alike."""
-    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", folded(name))
     return " ".join(re.sub(r"[_\-.:*#\ufeff]", " ", name).casefold().split())
 
 
@@ -56,11 +61,11 @@ _REVIEW = any_of("review comment", "评论 評論 评价 評價 点评 點評 �
 _CONTENT = any_of("text content body", "内容 內容 正文 文本 详情 詳情 ข้อความ เนื้อหา")
 _REMARK = any_of(
     "reviewtext reviewbody feedback message sentence tweet verbatim",
-    "评语 評語 留言 反馈 短评 影评 初评 心得 ความเห็น คอมเมนต์",
+    "评语 評語 留言 反馈 短评 影评 初评 心得分享 心得 คำติชม ความเห็น คอมเมนต์",
 )
 _CUSTOMER = any_of("user customer guest buyer", "用户 用戶 买家 買家 顾客 顧客 客户 客戶 ลูกค้า")
 _ANSWER = any_of(
-    "reply replie replied response responded answer", "回复 回覆 回应 回應 答复 答覆 解释 解釋 ตอบ"
+    "reply replie replied response responded answer", "回复 回覆 回评 回应 回應 答复 答覆 解释 解釋 ตอบ"
 )
 _AFTERWARDS = _ANSWER + "|" + any_of("append after", "追评 追評 追加")
 _SELLER = any_of(
@@ -101,7 +106,7 @@ _OTHER_EVENT = any_of(
 )
 _STARS = any_of(
     "rating star score overall rate",
-    "评分 評分 评级 評級 星级 星級 星等 星数 星數 打分 分数 分數 得分 评星 คะแนน ดาว",
+    "评分 評分 评级 評級 星级 星級 星等 星数 星數 打分 分数 分數 (?<!心)得分 评星 คะแนน ดาว",
 )
 _OTHER_SCORE = any_of(
     "helpful helpfulness sentiment average avg mean aggregate count number "
@@ -135,14 +140,14 @@ _ROLES = {
     "rating": _Role(
         _STARS,
         _OTHER_SCORE,
-        f"^(?:review|overall|star|rating|user|评论|评价|用户|总体?|综合|整体) ?{_STARS}$|rating value$",
+        f"^(?:{_REVIEW}|overall|star|rating|user|用户|总体?|综合|整体) ?{_STARS}$|rating value$",
     ),
     "label": _Role(f"{_LABEL}|{_CLASS}", any_of("predicted score", "预测 得分"), f"^{_LABEL}$"),
 }
 _NEVER_TEXT = re.compile(
     any_of(
         "name username nickname user author reviewer id url link title product item sku shop store address "
-        "email phone variation key",
+        "email phone variation key respondent",
         "名 昵称 用户 会员 作者 编号 链接 标题 商品 产品 店铺 地址 电话 型号 规格 房型 ชื่อ สินค้า ร้าน",
     )
     + f"|{_AFTERWARDS}|{_FROM_THE_SELLER}|^{PARENT} "

@@ -57,7 +57,8 @@ def part_of(name: str) -> Part | None:
     """The part of a review that a column of this name may hold."""
     if len(name) > _LONGEST_QUESTION:
         return None
-    if _QUESTION.search(question := spelled(name)):
+    if is_question(name):
+        question = spelled(name)
         blame = re.search(_ASKS[Part.CONS], question)
         praise = re.search(_ASKS[Part.PROS], re.sub(_ASKS[Part.CONS], "", question))
         return Part.ANSWER if bool(blame) == bool(praise) else Part.CONS if blame else Part.PROS
@@ -65,6 +66,10 @@ def part_of(name: str) -> Part | None:
     return next(
         (part for part, words in (*_NOUNS.items(), *_ADJECTIVES.items()) if re.fullmatch(words, core)), None
     )
+
+
+def is_question(name: str) -> bool:
+    return bool(_QUESTION.search(spelled(name)))
 
 
 def needs_a_partner(name: str) -> bool:

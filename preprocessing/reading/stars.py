@@ -45,7 +45,7 @@ def _number(text: str) -> float:
     if (word := re.sub(" stars?$", "", text)) in _WORDS:
         return _WORDS.index(word) + 1
     match = _RATING.fullmatch(text.translate(_CHINESE_DIGITS) if "星" in text else text)
-    if not match or names_a_month(text):
+    if not match or names_a_month(text) or "{" in text:
         return np.nan
     value, scale = (float(group.replace(",", ".")) for group in match.groups("5"))
     return value * 5 / scale if scale else np.nan

@@ -1,13 +1,11 @@
 """Which columns hold the reviewer's words: a body, and any title, pros, cons and follow-up beside it."""
 
 import re
-from collections.abc import Callable
 
-import pandas as pd
-
-from topicmood.preprocessing.reading.dates import looks_dated
+from topicmood.preprocessing.reading.glances import Column
 from topicmood.preprocessing.reading.names import (
     Fit,
+    any_of,
     best_named,
     fit,
     is_description,
@@ -16,22 +14,20 @@ from topicmood.preprocessing.reading.names import (
     names_the_subject,
     spelled,
 )
-from topicmood.preprocessing.reading.part_names import Part, needs_a_partner, part_of
-from topicmood.preprocessing.reading.replies import speaks_as_seller
-from topicmood.preprocessing.reading.sheet import SAMPLE_ROWS, Sheet, is_missing, listed, size
+from topicmood.preprocessing.reading.part_names import Part, is_question, needs_a_partner, part_of
+from topicmood.preprocessing.reading.sheet import Sheet, listed, size
 from topicmood.preprocessing.reading.verdicts import judges
 from topicmood.support.errors import InputError
 
-# Numbers, times, ages such as "3 days ago", links, codes, flags, and lists or objects written out.
-_NO_PROSE = (
-    r"[\d\s.,:/+$¥%TZ-]*|\d+ ?(?:[a-z]+|天[前后後]?)|\w+ \w+ ago|https?://\S*|[\w-]*\d{4}[\w-]*"
-    r"|(?i:true|false|yes|no|y|n)|[是否有]"
-    r"""|(?s:[\[{][\[{\s]*(?:["'].*["']\s*:.*)?[\]}])"""
-)
 # Another form of the same review, which must not count a second time.
-_VERSION = re.compile("translat|original|raw|clean|process|token|short|full|[译譯]|原始|清洗|分词|แปล")
+_VERSION = re.compile(
+    any_of(
+        r"translat\w+ original raw clean cleaned \w*processed token\w* short full",
+        "[译譯] 原始 清洗 分词 แปล",
+    )
+)
+_SIDES = {Part.PROS, Part.CONS}
 _ORDER: dict[Part | None, int] = {Part.TITLE: -1, Part.FOLLOW_UP: 1}
-_GLANCED_AT = 40
 _LONGEST_TITLE = 60
 
 
@@ -41,31 +37,35 @@ def choose_texts(sheet: Sheet, asked: list[str], reserved: list[str]) -> list[st
         names = [piece for name in asked for piece in ([name] if sheet.find(name) else name.split(","))]
         present = [name for name in names if not sheet.further or sheet.find(name.strip())]
         return list(dict.fromkeys(sheet.named("text", name.strip()) for name in present or names))
-    sample = sheet.sample.drop(columns=reserved)
-    filled = {name: _filled(sheet, name) for name in sample}
-    prose = {name: cells for name, cells in filled.items() if is_prose(cells)}
-    parts = [name for name in prose if _holds_its_part(name, prose[name], list(sample))]
-    others = {name: cells for name, cells in prose.items() if name not in parts}
-    kinds = set(map(part_of, parts))
-    if kinds & {Part.PROS, Part.CONS, Part.ANSWER}:
+    names = [name for name in sheet.cells if name not in reserved]
+    columns = [Column(sheet, name) for name in names]
+    prose = [each for each in columns if each.is_prose]
+    varied = _varied(prose)
+    parts = [each for each in prose if _holds_its_part(each, names, varies=each in varied)]
+    others = [each for each in prose if each not in parts]
+    titles = _originals([each for each in parts if each.part == Part.TITLE])
+    parts = [each for each in parts if each.part != Part.TITLE or each in titles]
+
+    kinds = {each.part for each in parts}
+    if kinds & {*_SIDES, Part.ANSWER}:
         # These can make a review by themselves, so whatever joins them must read like one.
-        others = {
-            name: cells
-            for name, cells in others.items()
-            if fit(name, "text") > Fit.LOOSE or not _are_labels(cells)
-        }
-        judging = {name: cells for name, cells in others.items() if _is_free_opinion(cells)}
-        both = {Part.PROS, Part.CONS} <= kinds
-        bodies = _named_bodies(sheet, others) or ([] if both else _unnamed_bodies(sheet, judging))
+        bodies = _named_bodies(
+            sheet, [each for each in others if each.fit > Fit.LOOSE or not each.holds_labels]
+        )
+        if not (bodies or kinds >= _SIDES):
+            bodies = _unnamed_bodies(
+                sheet, [each for each in others if each in varied and each.holds_opinions]
+            )
     elif not (bodies := _named_bodies(sheet, others)):
         # A column that is named as the text but is empty is the text still: its neighbours are no reviews.
-        empty = [name for name in best_named(list(sample), "text") if filled[name].empty or name == "text"]
+        empty = [each for each in _best_named(columns) if each.cells.empty or each.name == "text"]
         bodies = empty[:1] or _unnamed_bodies(sheet, others)
-    taken = [name for name in sample if name in bodies or name in parts]
-    taken.sort(key=lambda name: _ORDER.get(part_of(name), 0))
+
+    chosen = [each for each in columns if each in bodies or each in parts]
+    taken = [each.name for each in sorted(chosen, key=lambda each: _ORDER.get(each.part, 0))]
     if not taken:
-        raise InputError(f"Found no column of reviews in {sheet.name}; give --text one of: {listed(sample)}.")
-    if left := [name for name in others if name not in taken and _may_be_wanted(name, others[name])]:
+        raise InputError(f"Found no column of reviews in {sheet.name}; give --text one of: {listed(names)}.")
+    if left := [each.name for each in varied if each not in chosen and _may_be_wanted(each)]:
         sheet.notes.append(
             f"Not read as part of the review: {listed(left)}. To add to it, give --text "
             f'"{",".join([*taken, left[0]])}".'
@@ -73,132 +73,104 @@ def choose_texts(sheet: Sheet, asked: list[str], reserved: list[str]) -> list[st
     return taken
 
 
-def is_prose(cells: pd.Series) -> bool:
-    return not cells.empty and cells.drop_duplicates().str.fullmatch(_NO_PROSE).mean() <= 0.8
+def _varied(prose: list[Column]) -> list[Column]:
+    """The columns that vary about as the reviews do: no choices from a list, nor a few products' names."""
+    most = max((len(each.distinct) for each in prose if each.is_named), default=0)
+    return [each for each in prose if 3 * len(each.distinct) > min(most, len(each.cells))]
 
 
-def holds_opinions(cells: pd.Series) -> bool:
-    """Whether these filled cells read like reviews, and not like names, notes or labels."""
-    return not _are_labels(cells) and _share(judges, cells) >= 1 / 3
-
-
-def _is_free_opinion(cells: pd.Series) -> bool:
-    """Not a choice from a list, nor the names of a few products."""
-    return _varies(cells) and holds_opinions(cells)
-
-
-def _varies(cells: pd.Series) -> bool:
-    return len(cells) == 1 or cells.nunique() > max(1, len(cells) / 3)
-
-
-def _filled(sheet: Sheet, name: str) -> pd.Series:
-    cells = sheet.sample[name]
-    if part_of(name) or fit(name, "text") > 0:  # Few reviews have a follow-up, so the sample may hold none.
-        cells = (
-            cells if (cells != "").sum() > _GLANCED_AT else sheet.cells[name].drop(index=list(sheet.faults))
-        )
-    return cells[~is_missing(cells)].head(2 * SAMPLE_ROWS)
-
-
-def _share(test: Callable[[str], bool], cells: pd.Series) -> float:
-    glanced = cells.drop_duplicates().head(_GLANCED_AT)
-    return sum(test(cell[:300]) for cell in glanced) / len(glanced)
-
-
-def _are_labels(cells: pd.Series) -> bool:
-    return cells.nunique() <= 6 and bool(cells.str.fullmatch(r"[ -~]\S{0,11}|\S{1,4}").all())
-
-
-def _holds_its_part(name: str, cells: pd.Series, names: list[str]) -> bool:
-    part = part_of(name)
-    if part is None or looks_dated(cells.head(_GLANCED_AT), named=False):
+def _holds_its_part(column: Column, names: list[str], *, varies: bool) -> bool:
+    if column.part is None or column.holds_dates:
         return False
-    if part == Part.TITLE:
+    if column.part == Part.TITLE:
         # A bare "title" is as often the product's. A review's title is short, varies, and judges.
         least = 0.2 if any(map(names_the_subject, names)) else 0.5
-        return names_reviews(name) or (
-            _varies(cells)
-            and _share(lambda cell: size(cell) <= _LONGEST_TITLE and judges(cell), cells) >= least
+        return names_reviews(column.name) or (
+            varies
+            and (len(column.distinct) > 1 or len(column.cells) == 1)
+            and column.share_that(lambda cell: size(cell) <= _LONGEST_TITLE and judges(cell)) >= least
         )
-    if part == Part.FOLLOW_UP:
-        # "overall" may hold a grade.
-        graded = name.isascii() and (_are_labels(cells) or cells.str.match(r"\d").mean() > 0.5)
-        return not (graded or _is_sellers(cells))
-    if part == Part.ANSWER:
-        return _is_free_opinion(cells)
-    return not needs_a_partner(name) or {Part.PROS, Part.CONS} <= set(map(part_of, names))
+    if column.part == Part.FOLLOW_UP:
+        graded = column.holds_labels or column.cells.str.match(r"\d").mean() > 0.5  # As "overall" may be.
+        return not ((graded and column.name.isascii()) or column.holds_replies)
+    if column.part == Part.ANSWER:
+        return varies and column.holds_opinions
+    if is_question(column.name):  # "Did you like it?" is answered from a list.
+        return varies
+    return not needs_a_partner(column.name) or set(map(part_of, names)) >= _SIDES
 
 
-def _is_sellers(cells: pd.Series) -> bool:
-    return _share(speaks_as_seller, cells) > 0.5
-
-
-def _named_bodies(sheet: Sheet, prose: dict[str, pd.Series]) -> list[str]:
-    named = _reviewers_own({name: cells for name, cells in prose.items() if fit(name, "text") > 0})
-    if len(named) == 1 and len(prose) > 1 and _is_sellers(prose[named[0]]):
-        rivals = [name for name in prose if name not in named and not is_never_text(name)]
-        if any(part_of(name) is None and holds_opinions(prose[name]) for name in rivals):
-            return []
+def _named_bodies(sheet: Sheet, prose: list[Column]) -> list[Column]:
+    named = _reviewers_own([each for each in prose if each.fit > 0])
+    rivals = [each for each in prose if not (each.is_named or is_never_text(each.name))]
+    if rivals and len(named) == 1 and named[0].holds_replies and any(each.holds_opinions for each in rivals):
+        return []
     # 评价 or feedback may hold a few short verdicts, beside the reviews themselves.
-    longest = max((_length(prose[name]) for name in named), default=0)
-    named = [name for name in named if not (_are_labels(prose[name]) and 3 * _length(prose[name]) < longest)]
-    best = best_named(named, "text")
-    if not best:
+    longest = max((each.length for each in named), default=0)
+    named = [each for each in named if not (each.holds_labels and 3 * each.length < longest)]
+    if not (best := _originals(_best_named(named))):
         return []
     # "Room comments" and "Food comments" are one review.
-    facets = [name for name in named if fit(name, "text") == Fit.LOOSE and names_reviews(name)]
-    facets = [name for name in facets if not _VERSION.search(spelled(name)) and holds_opinions(prose[name])]
-    if len(facets) > 1 and not sheet.sample[facets[0]].equals(sheet.sample[facets[1]]):
-        best = [name for name in best if name not in facets]
-        return [*facets, *([_main(sheet, best, prose)] if best else [])]
+    facets = [each for each in named if each.fit == Fit.LOOSE and names_reviews(each.name)]
+    facets = [each for each in facets if not _is_version(each)]
+    facets = [each for each in facets if len(facets) > 1 and each.holds_opinions]
+    if len(facets) > 1 and not facets[0].sample.equals(facets[1].sample):
+        return [*facets, *_main(sheet, [each for each in best if each not in facets])]
     # Records from two sources may keep their text under two names.
-    filled = sheet.sample[named] != ""
-    return named if filled.sum(axis=1).max() == 1 else [_main(sheet, best, prose)]
+    filled = sheet.sample[[each.name for each in named]] != ""
+    return named if filled.sum(axis=1).max() == 1 else _main(sheet, best)
 
 
-def _unnamed_bodies(sheet: Sheet, prose: dict[str, pd.Series]) -> list[str]:
-    names = [name for name in prose if not is_never_text(name) and not looks_dated(prose[name], named=False)]
-    names = [name for name in names if part_of(name) != Part.TITLE or holds_opinions(prose[name])]
+def _unnamed_bodies(sheet: Sheet, prose: list[Column]) -> list[Column]:
+    free = [each for each in prose if not (is_never_text(each.name) or each.holds_dates)]
+    free = [each for each in free if each.part != Part.TITLE or each.holds_opinions]
+    candidates = [each for each in free if not is_description(each.name)]
     # Some exports call the review its description. Then it is rated, and no two are alike.
-    descriptions = [name for name in names if is_description(name)]
-    names = [name for name in names if name not in descriptions]
-    if not any(holds_opinions(prose[name]) for name in names) and any(
-        fit(name, "rating") > 0 for name in sheet.cells
-    ):
-        names += [name for name in descriptions if prose[name].nunique() > 0.8 * len(prose[name])]
-    names = _reviewers_own({name: prose[name] for name in names})
-    return [_main(sheet, names, prose)] if names else []
+    is_rated = any(fit(name, "rating") > 0 for name in sheet.cells)
+    if is_rated and not any(each.holds_opinions for each in candidates):
+        candidates += [each for each in free if is_description(each.name) and each.variety > 0.8]
+    # A survey calls its customers' words their response.
+    answers = [each for each in prose if spelled(each.name) in ("response", "answer", "回答")]
+    answers = [each for each in answers if each.holds_opinions and not each.holds_replies]
+    if answers and not any(each.holds_opinions for each in candidates):
+        candidates = answers
+    return _main(sheet, _reviewers_own(candidates))
 
 
-def _reviewers_own(prose: dict[str, pd.Series]) -> list[str]:
+def _reviewers_own(columns: list[Column]) -> list[Column]:
     """Of several columns, those that are not a seller's replies or the same few paragraphs over and over."""
-    if len(prose) < 2:
-        return list(prose)
-    names = [name for name, cells in prose.items() if not _is_sellers(cells)] or list(prose)
-    variety = {name: prose[name].nunique() / len(prose[name]) for name in names}
-    varied = max((variety[name] for name in names if holds_opinions(prose[name])), default=0)
-    return [
-        name for name in names if 2 * variety[name] > varied or size(prose[name].iloc[0]) < _LONGEST_TITLE
-    ]
+    if len(columns) < 2:
+        return columns
+    columns = [each for each in columns if not each.holds_replies] or columns
+    most = max((each.variety for each in columns if each.holds_opinions), default=0)
+    return [each for each in columns if 2 * each.variety > most or size(each.cells.iloc[0]) < _LONGEST_TITLE]
 
 
-def _main(sheet: Sheet, names: list[str], prose: dict[str, pd.Series]) -> str:
-    """The one column of reviews. A far shorter one is passed over only if it holds no opinions."""
-    longest = max(_length(prose[name]) for name in names)
-    if len(names) > 1:
-        names = [name for name in names if 3 * _length(prose[name]) > longest or holds_opinions(prose[name])]
-    if not all(sheet.sample[name].equals(sheet.sample[names[0]]) for name in names):
-        raise sheet.unclear("text", names)
-    return names[0]
+def _main(sheet: Sheet, columns: list[Column]) -> list[Column]:
+    """The one column of reviews, if any. A far shorter one is passed over only if it holds no opinions."""
+    longest = max((each.length for each in columns), default=0)
+    columns = [each for each in columns if 3 * each.length > longest or each.holds_opinions]
+    if not all(each.sample.equals(columns[0].sample) for each in columns):
+        raise sheet.unclear("text", [each.name for each in columns])
+    return columns[:1]
 
 
-def _length(cells: pd.Series) -> float:
-    return float(cells.str.len().mean())
+def _best_named(columns: list[Column]) -> list[Column]:
+    best = best_named([each.name for each in columns], "text")
+    return [each for each in columns if each.name in best]
 
 
-def _may_be_wanted(name: str, cells: pd.Series) -> bool:
-    if part_of(name) or fit(name, "text") > 0:
-        return _varies(cells) and not (_are_labels(cells) or _is_sellers(cells))
-    if is_never_text(name) or is_description(name):
+def _originals(columns: list[Column]) -> list[Column]:
+    return [each for each in columns if not _is_version(each)] or columns
+
+
+def _is_version(column: Column) -> bool:
+    return bool(_VERSION.search(spelled(column.name)))
+
+
+def _may_be_wanted(column: Column) -> bool:
+    if column.is_named:
+        return not (column.holds_labels or column.holds_replies)
+    if is_never_text(column.name) or is_description(column.name):
         return False
-    return _length(cells) > 12 and _is_free_opinion(cells)
+    return column.length > 12 and column.holds_opinions

@@ -5,10 +5,10 @@ from collections.abc import Collection
 
 import python_calamine
 
+from topicmood.preprocessing.reading.glances import Column
 from topicmood.preprocessing.reading.header import HEAD_ROWS, Header, find_header
 from topicmood.preprocessing.reading.names import is_description, is_never_text, spelled, titles_replies
 from topicmood.preprocessing.reading.sheet import Sheet, cell_text, cells_from_rows
-from topicmood.preprocessing.reading.text_columns import holds_opinions, is_prose
 from topicmood.support.errors import InputError
 
 
@@ -65,8 +65,7 @@ def _holds_reviews(sheet: Sheet, header: Header, main: Header) -> bool:
     """False for a cover, a summary or a list of products."""
     if header.known or list(map(spelled, header.names)) == list(map(spelled, main.names)):
         return True
-    head = sheet.cells.head(HEAD_ROWS)
-    columns = [
-        head[name][head[name] != ""] for name in head if not (is_never_text(name) or is_description(name))
-    ]
-    return any(is_prose(cells) and holds_opinions(cells) for cells in columns)
+    columns = (
+        Column(sheet, name) for name in sheet.cells if not (is_never_text(name) or is_description(name))
+    )
+    return any(column.is_prose and column.holds_opinions for column in columns)

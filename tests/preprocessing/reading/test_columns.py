@@ -46,6 +46,8 @@ def test_text_beside_tempting_columns(name):
         ({"ctime": [1615680000, 1615766400], "updated": DAYS}, {"time": "ctime"}),
         ({"rating": [1, 1], "rating_star": [5, 4]}, {"rating": "rating_star"}),
         ({"stars.$numberInt": [5, 4]}, {"rating": "stars.$numberInt"}),
+        ({"sent": ["/Date(1615680000000+0800)/"] * 2}, {"time": "sent"}),
+        ({"scores": [[{"view": 2}]] * 2, "score": [5, 4]}, {"rating": "score"}),
         ({"launched": EARLIER}, {}),
         ({"when": DAYS, "price": [44000, 45000]}, {"time": "when"}),
         ({"口味评分": [1, 2], "评分": [5, 4], "酒店星级": [3, 3]}, {"rating": "评分"}),

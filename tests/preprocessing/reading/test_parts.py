@@ -13,6 +13,7 @@ PRAISE = [
     "A good handle, and it is easy to clean",
 ]
 BLAME = ["Loud", "The lid leaks"]
+SIX = [*PRAISE, *BLAME, "It is too heavy", "A great price"]
 
 
 @pytest.mark.parametrize(
@@ -55,8 +56,15 @@ def test_pros_and_cons(tmp_path, pros, cons):
         ({"Why this score?": PRAISE, "Which shop?": ["Leeds", "York"]}, "Why this score?"),
         ({"Cons": BLAME, "Any other comments?": PRAISE}, "Cons + Any other comments?"),
         ({"สิ่งที่ประทับใจ": PRAISE, "ข้อเสนอแนะ": BLAME}, "สิ่งที่ประทับใจ + ข้อเสนอแนะ"),
-        ({"How was it?": ["Very good", "Very bad"] * 3, "text": PRAISE * 3}, "text"),
-        ({"title": ["Best Burgers", "Good Times Cafe"] * 3, "text": PRAISE * 3}, "text"),
+        ({"How was it?": ["Very good", "Very bad"] * 3, "text": SIX}, "text"),
+        ({"您满意吗？": ["满意", "不满意"] * 3, "您有什么建议？": SIX}, "您有什么建议？"),
+        ({"title": ["Best Burgers", "Good Times Cafe"] * 3, "text": SIX}, "text"),
+        ({"title": ["Love it", "Disappointing"] * 50, "body": PRAISE * 50}, "title + body"),
+        ({"คำติชม": BLAME, "หมายเหตุ": PRAISE}, "คำติชม"),
+        ({"评价标题": BLAME, "评价标题(翻译)": ["很吵", "漏水"], "内容": PRAISE}, "评价标题 + 内容"),
+        ({"Cleanliness comments": PRAISE, "Bar comments": BLAME}, "Cleanliness comments + Bar comments"),
+        ({"Person": ["Ann Lee", "Bo Li"], "Response": PRAISE}, "Response"),
+        ({"内容": PRAISE, "内容(翻译)": ["烧水很快，放在台面上很好看", "把手很好，容易清洗"]}, "内容"),
         ({"attributes.title": BLAME, "attributes.body": PRAISE}, "attributes.title + attributes.body"),
         ({"content.label": PRAISE, "content.attributes.type": "text"}, "content.label"),
         ({"title": ["Best Kettle"] * 2, "body": PRAISE}, "body"),
