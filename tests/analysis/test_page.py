@@ -217,7 +217,7 @@ def test_excerpts_keep_their_budget_their_spans_and_every_tally(analysis, budget
     } <= written
     assert held["words"].str.len().max() < 1_000
     tallies = analysis.shares.periodic[["positive", "negative"]]
-    assert held.groupby(["period", "topic", "sentiment"]).ngroups == (tallies > 0).sum(axis=None)
+    assert held.groupby(["period", "topic", "sentiment"]).ngroups == (tallies > 0).to_numpy().sum()
 
 
 def test_the_page_says_when_it_samples(analysis, monkeypatch):
