@@ -46,7 +46,7 @@ _GREETS = (
     r"|尊敬|你好|感[谢謝]|[谢謝]{2}|抱歉|[对對]不起|不好意思|[欢歡]迎"
     r"|(?i:\b(?:thanks?|sorry|dear|apolog\w+|hi|hello|glad|appreciate)\b)|ขอบ(?:พระ)?คุณ|ขออภัย|ขอโทษ|สวัสดี|เรียน"
 )
-_OPENS_A_REPLY = re.compile(rf"\s*[^。.!！\n]{{0,30}}?(?:{_GREETS})")
+_OPENS_A_REPLY = re.compile(rf"\s*[^。.!！\n]{{0,20}}?(?:{_GREETS})")
 _SELLERS_VOICE = re.compile(
     rf"{_GREETS}|光[临臨]|[本小]店|祝|放心|女士|先生|[请請][联聯]"
     r"|ลูกค้า|ทางร้าน|ทางเรา|(?i:\b(?:you|your|please|regards|sincerely)\b)"

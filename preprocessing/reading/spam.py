@@ -2,6 +2,7 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 
 from topicmood.preprocessing.reading.cleaning import blank_replies
@@ -56,15 +57,21 @@ def without_spam(reviews: Reviews) -> Reviews:
 def _repeated(texts: pd.Series) -> pd.Series:
     """The letters of the texts that occur twice or more."""
     batches = (texts.iloc[start : start + BATCH_ROWS] for start in range(0, len(texts), BATCH_ROWS))
-    hashes = pd.concat(_letters(batch).map(hash) for batch in batches)  # Far smaller than the letters.
-    texts = texts[hashes.duplicated(keep=False)]
+    texts = texts[pd.concat(map(_checksums, batches)).duplicated(keep=False)]
     numerous = texts.str.contains(rf"(?:\d+\D+){{{_MOST_SERIAL_NUMBERS}}}\d")
-    keys = _letters(texts) + texts.str.replace(r"\D+", "", regex=True).where(numerous, "")
+    letters = texts.str.lower().str.replace(r"[^\p{L}\p{M}]+", "", regex=True)
+    keys = letters + texts.str.replace(r"\D+", "", regex=True).where(numerous, "")
     return keys[keys.duplicated(keep=False)]
 
 
-def _letters(texts: pd.Series) -> pd.Series:
-    return texts.str.lower().str.replace(r"[^\p{L}\p{M}]+", "", regex=True)
+def _checksums(texts: pd.Series) -> pd.Series:
+    """Equal for texts of the same letters, and far quicker than picking the letters out."""
+    codes = np.frombuffer("".join(texts.tolist()).encode("utf-32-le"), np.uint32)
+    weights = np.bincount(codes)
+    for code in np.flatnonzero(weights).tolist():
+        weights[code] = hash(chr(code).lower()) if chr(code).isalpha() else 0
+    lengths = texts.str.len().to_numpy()
+    return pd.Series(np.add.reduceat(weights[codes], lengths.cumsum() - lengths), texts.index)
 
 
 def _advertises(text: str) -> bool:
