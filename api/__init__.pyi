@@ -18,7 +18,6 @@ from .classifiers.sentiment_words import aspect_scores as aspect_scores
 from .classifiers.stack import StackedClassifier as StackedClassifier
 from .classifiers.svm import KernelSVM as KernelSVM
 from .classifiers.wlda import WLDA as WLDA
-from .classifiers.wlda import corpus_of_counts as corpus_of_counts
 from .classifiers.wlda_svm import WLDASVM as WLDASVM
 from .classifiers.workflow import evaluate_classifier as evaluate_classifier
 from .classifiers.workflow import predict_labels as predict_labels
@@ -31,6 +30,8 @@ from .inference import fit as fit
 from .inference.choosing import choose_topics as choose_topics
 from .inference.grid import run_grid as run_grid
 from .preprocessing.loading import load_corpus as load_corpus
+from .preprocessing.plain import corpus_of_counts as corpus_of_counts
+from .preprocessing.plain import corpus_of_words as corpus_of_words
 from .support.errors import InputError as InputError
 from .support.tasks import run_tasks as run_tasks
 from .support.tasks import use_cluster as use_cluster

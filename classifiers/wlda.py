@@ -14,18 +14,7 @@ from sklearn.utils.validation import check_is_fitted, check_non_negative, valida
 
 from topicmood.classifiers.base import Seed
 from topicmood.preprocessing.corpus import Bags, Corpus
-from topicmood.preprocessing.plain import corpus_of_words
-
-
-def corpus_of_counts(counts: ArrayLike) -> Corpus:
-    """A corpus of words from a review × term matrix. Terms are named by column, and fractions round up."""
-    matrix = sparse.csr_matrix(counts).sorted_indices()
-    repeats = np.ceil(matrix.data).astype(int)
-    terms = np.repeat(matrix.indices, repeats)
-    lengths = np.diff(np.r_[0, np.cumsum(repeats)][matrix.indptr])
-    corpus = corpus_of_words([[""] * length for length in lengths])  # For its shape; the terms follow.
-    names = list(map(str, range(matrix.shape[1])))
-    return replace(corpus, bags={"term": Bags.of(np.ones(len(terms), int), terms, names)})
+from topicmood.preprocessing.plain import corpus_of_counts
 
 
 class WLDA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

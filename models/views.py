@@ -59,6 +59,11 @@ class View:
         self.asked.add(name)
         return _tensor(self._kept(self._frequencies, name).astype(float))
 
+    def counts(self, name: str) -> Tensor:
+        """review × symbol. It is dense, so keep the vocabulary small by `min_count`."""
+        self.asked.add(name)
+        return _tensor(self._kept(self.corpus.counts, name).toarray())
+
     def lexicon(self, name: str, *, agrees: float, disagrees: float, absent: float) -> Tensor:
         """A sentiment × symbol prior, by how each symbol's polarity stands to the sentiment."""
         self.asked.add(name)

@@ -2,7 +2,10 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
+
+import pandas as pd
 
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
@@ -108,11 +111,27 @@ def load_corpus(
     min_count: int | None = None,
     encoder: EncoderName = "default",
     device: str = "cpu",
+    positive: WordList = (),
+    negative: WordList = (),
+    replace_lexicon: bool = False,
+    dictionary: WordList = (),
     **reading: Any,
 ) -> Corpus:
-    """A corpus of "words", "pairs", "sentences" or "opinions" from files or a DataFrame."""
-    reviews, extractor = with_extractor(usable_reviews(source, **reading), unit, language, encoder, device)
+    """A corpus of "words", "pairs", "sentences" or "opinions" from files or a DataFrame; see `analyze`."""
+    words = {"positive": positive, "negative": negative, "replace_lexicon": replace_lexicon}
+    reviews, extractor = with_extractor(
+        usable_reviews(source, **reading), unit, language, encoder, device, dictionary=dictionary, **words
+    )
+    reviews = replace(reviews, columns=reviews.columns.apply(_as_numbers))
     return build_corpus(reviews, extractor, unit, period=period, min_count=min_count)
+
+
+def _as_numbers(column: pd.Series) -> pd.Series:
+    """A column of plain numbers as such. A code such as 007, or one too long for a float, stays text."""
+    filled = column[column != ""]
+    if filled.empty or not filled.str.fullmatch(r"-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?(e[-+][0-9]+)?").all():
+        return column
+    return pd.to_numeric(filled).reindex(column.index)
 
 
 def word_list(words: WordList) -> list[str]:

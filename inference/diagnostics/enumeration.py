@@ -32,6 +32,8 @@ def exact_log_joint(model: Model, corpus: Corpus, topics: int, latents: dict[str
             logs = scale_and_mask(site["fn"].log_prob(site["value"]), site["scale"], site["mask"])
             log_joint = log_joint + (logs.sum(-1) if in_plate(site) else logs.sum())
 
+    if not fixed.tables:
+        return log_joint.detach().numpy()
     # The likelihood's graph serves every state: row i of the identity picks the gradient of state i.
     picks = torch.eye(len(log_joint), dtype=log_joint.dtype)
     tables = [table for table, _ in fixed.tables.values()]

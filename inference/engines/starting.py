@@ -48,6 +48,8 @@ def _preference(factor: Factor, prior: np.ndarray, corpus: Corpus) -> tuple[csr_
     lift = np.zeros(prior.shape)
     if factor.observed:
         usual = np.nanmedian(np.where(prior > 0, prior, np.nan), -1, keepdims=True)
+        # A row that forbids most symbols favours the few that it allows.
+        usual = np.where((prior > 0).mean(-1, keepdims=True) < 0.5, prior.mean(-1, keepdims=True), usual)
         np.log(prior / usual, out=lift, where=prior > 0)
     lines = factor.when_active(factor.to_lines(np.where(prior > 0, lift, _FORBIDDEN)), 0.0)
     read, offsets = np.zeros(len(corpus), np.int32), np.arange(len(corpus) + 1)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,7 +12,7 @@ import xarray as xr
 from topicmood.inference.results.posterior import Posterior, labelled
 from topicmood.inference.results.scorer import Scorer
 from topicmood.inference.structure.batches import one_thread, summed
-from topicmood.models.roles import REVIEW, SENTIMENT, SENTIMENTS, TOPIC
+from topicmood.models.roles import REVIEW, SENTIMENT, SENTIMENTS, TERM, TOPIC
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.support.errors import InputError
 
@@ -58,15 +59,48 @@ def review_table(posterior: Posterior, corpus: Corpus, name: str, chain: int = 0
     factor = scorer.wiring.factor(name)
     if list(factor.covariates) != [REVIEW]:
         raise KeyError(f"The table {name!r} is not indexed by review and latents alone.")
-    review = torch.tensor(corpus.units[REVIEW].to_numpy(), dtype=torch.long)
-    counts = torch.zeros(len(corpus.reviews), posterior.wiring.cells)
-    for units, batch in scorer:
-        counts.index_add_(0, review[units], scorer.beliefs(batch) * batch.weights[:, None])
-    counts = counts.reshape(len(counts), 1, *factor.latents.values())
+    counts = _review_counts(scorer).reshape(len(corpus.reviews), 1, *factor.latents.values())
     mass = summed(counts, factor.latents, factor.axes) + scorer.priors[name].flatten(0, 1)
     table = factor.from_lines(mass.expand_as(counts).flatten(2).numpy())
     labels = posterior.labels | {REVIEW: corpus.reviews.index}
     return labelled(name, table / table.sum(-1, keepdims=True), factor.axes, labels)
+
+
+@one_thread()
+def document_topics(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.DataFrame:
+    """review × topic, the expected share of each review's units. It serves any model, and adds no prior."""
+    scorer = Scorer(posterior, corpus, chain)
+    counts = _review_counts(scorer, least_weight=1e-6).double().numpy() @ np.eye(posterior.topics)[scorer.wiring.values(TOPIC)]
+    topics = pd.RangeIndex(posterior.topics, name=TOPIC)
+    return pd.DataFrame(counts / counts.sum(1, keepdims=True), corpus.reviews.index, topics)
+
+
+def pyldavis_inputs(posterior: Posterior, corpus: Corpus, chain: int = 0) -> dict[str, Any]:
+    """For `pyLDAvis.prepare(**inputs)`, which then numbers the topics as the posterior does."""
+    terms = posterior.term_counts(chain)
+    terms = terms.sum(set(terms.dims) - {TOPIC, TERM}).to_pandas().astype(float)
+    counts = replace(corpus, bags={TERM: corpus.bags[TERM].over(terms.columns)}).counts(TERM)
+    used = counts.sum(0) > 0
+    # pyLDAvis takes logarithms of them.
+    terms = terms.loc[:, used] + 1e-6
+    return {
+        "topic_term_dists": terms.div(terms.sum(axis=1), axis=0).to_numpy(),
+        "doc_topic_dists": document_topics(posterior, corpus, chain).to_numpy(),
+        "doc_lengths": counts.sum(1),
+        "vocab": list(terms.columns),
+        "term_frequency": counts.sum(0)[used],
+        "sort_topics": False,
+        "start_index": 0,
+    }
+
+
+def _review_counts(scorer: Scorer, least_weight: float = 0.0) -> torch.Tensor:
+    """review × cell."""
+    review = torch.tensor(scorer.corpus.units[REVIEW].to_numpy(), dtype=torch.long)
+    counts = torch.zeros(len(scorer.corpus.reviews), scorer.wiring.cells)
+    for units, batch in scorer:
+        counts.index_add_(0, review[units], scorer.beliefs(batch) * batch.weights.clamp(min=least_weight)[:, None])
+    return counts
 
 
 @one_thread()

@@ -69,10 +69,7 @@ def build_corpus(
     if min_count < 1:
         raise InputError(f"--min-count must be at least 1, not {min_count}.")
     table = reviews.table
-    covariates = reviews.columns.drop(columns=["period", "rating", "review"], errors="ignore").assign(
-        period=periods_of(table["time"], period or suitable_period(table["time"])),
-        rating=pd.Categorical.from_codes((table["rating"] + 0.5).fillna(6).astype(int) - 1, RATINGS),
-    )
+    covariates = covariates_of(reviews.columns, table["time"], table["rating"], period)
     starts = range(0, max(len(table), 1), _REVIEWS_A_SHARD)
     if isinstance(extractor, Language):
         extractor = Rules(Languages((extractor,)))
@@ -82,6 +79,15 @@ def build_corpus(
     job = (extractor, unit)
     shards = run(cut_shard, texts, job) if run else (cut_shard(job, shard) for shard in texts)
     return _without_rare(_joined(unit, list(shards), covariates), min_count)
+
+
+def covariates_of(columns: pd.DataFrame, times: pd.Series, stars: pd.Series, period: str | None = None) -> pd.DataFrame:
+    """The user's columns, and those that every corpus has. A column of theirs named `time` stays."""
+    return columns.drop(columns=["period", "rating", "review"], errors="ignore").assign(
+        time=columns.get("time", times),
+        period=periods_of(times, period or suitable_period(times)),
+        rating=pd.Categorical.from_codes((stars + 0.5).fillna(6).astype(int) - 1, RATINGS),
+    )
 
 
 @contextmanager

@@ -84,8 +84,8 @@ class Corpus:
 
     Attributes:
         unit: "words", "pairs", "sentences" or "opinions".
-        reviews: The reviews that have a unit, indexed by input row: `period`, `rating` and the input's
-            other columns.
+        reviews: The reviews that have a unit, indexed by input row: `time`, `period`, `rating` and the
+            input's other columns.
         passages: What results are reported for: the unit itself or, for a word, its clause. Columns `row`,
             `start`, `end`, `aspect`, `opinion`, `head` and `polarity`.
         units: `review` and `passage`, as positions in those tables, and the unit's own `start` and `end`.
@@ -149,6 +149,12 @@ class Corpus:
         codes, labels = self.covariate(name)
         return Bags.of(np.ones(len(self), np.int64), codes, labels)
 
+    def counts(self, name: str) -> csr_array:
+        """review × symbol."""
+        bag, shape = self.observed(name), (len(self.reviews), len(self.labels(name)))
+        review = np.repeat(self.units["review"].to_numpy(), bag.lengths)
+        return csr_array((np.ones(len(review), np.float32), (review, bag.symbols)), shape)
+
     def labels(self, name: str) -> pd.Index:
         """The values of a covariate, or a bag's vocabulary, or the positions in a vector."""
         if name in self.vectors:
@@ -191,8 +197,9 @@ def categories_of(column: pd.Series) -> pd.Categorical:
     """A column as text labels, with missing values under a label of their own."""
     values = pd.Categorical(column) if isinstance(column.dtype, pd.CategoricalDtype) else None
     if values is None:
-        # convert_dtypes makes 7.0 read "7", whether or not the column happens to have gaps.
-        values = pd.Categorical(column.convert_dtypes().astype("string").str.strip().replace("", None))
+        text = column.astype("string").str.strip().replace("", None)
+        # 7.0 reads "7", whether or not the column happens to have gaps or fractions.
+        values = pd.Categorical(text.str.removesuffix(".0") if column.dtype.kind == "f" else text)
     values = values.rename_categories([str(label) for label in values.categories])
     if values.isna().any():
         values = values.set_categories(values.categories.union([UNKNOWN], sort=False)).fillna(UNKNOWN)

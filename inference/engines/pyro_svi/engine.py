@@ -48,7 +48,7 @@ class PyroSVI:
             gradients part topics slowly.
         draws: Draws kept from each restart.
         guide: Your own, called as `guide(corpus, topics)`. The sites that it leaves out get the automatic
-            one.
+            one. A program may also carry its own, as its attribute `guide`.
     """
 
     name: ClassVar[str] = "svi"
@@ -132,9 +132,8 @@ def _train(
 
     # What a program makes with torch.zeros and the like then lands on the device.
     with isolated(seed), nullcontext() if settings.device == "cpu" else torch.device(settings.device):
-        guide = Guide(
-            program, {name: value.to(settings.device) for name, value in start.items()}, settings.guide
-        )
+        own = settings.guide or getattr(program.model.program, "guide", None)
+        guide = Guide(program, {name: value.to(settings.device) for name, value in start.items()}, own)
         # The clip is off: gradients grow with the corpus, and Adam does not mind their scale.
         rates = {
             "lr": settings.learning_rate,

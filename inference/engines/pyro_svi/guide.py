@@ -13,7 +13,7 @@ from torch import Tensor
 from torch.distributions import constraints
 
 from topicmood.inference.structure.emissions import BoundProgram
-from topicmood.inference.structure.sites import in_plate, refuse
+from topicmood.inference.structure.sites import concentration, in_plate, refuse
 from topicmood.models import Table
 from topicmood.models.views import View
 
@@ -22,6 +22,7 @@ class Guide:
     """A point estimate for each Dirichlet table, and a normal distribution for each other continuous site.
 
     A table whose prior is learnt gets a Dirichlet instead, since a prior can shrink onto a point for ever.
+    So do a review's own rows where another site reads them, since points would bend to fit that site.
     The units' latents are left to `TraceEnum_ELBO`, which sums them out.
 
     Args:
@@ -47,7 +48,10 @@ class Guide:
         self.dirichlets = {
             each.table: _pseudo_counts(start[each.table], len(program.view))
             for each in program.wiring.factors
-            if each.prior_moves and each.table in sites and not sites[each.table]["cond_indep_stack"]
+            if (each.prior_moves or (each.local and each.prior is None))
+            and each.table in sites
+            and concentration(sites[each.table]) is not None
+            and not sites[each.table]["cond_indep_stack"]
         }
         rest = [name for name in sites if name not in self.dirichlets]
         tables = [name for name in rest if _is_simplex(sites[name])]
