@@ -10,11 +10,14 @@ from plotly.graph_objects import Figure
 
 from topicmood.analysis.files import DIAGNOSTICS_FILE, SIGNATURES
 from topicmood.analysis.findings.verdicts import notable_verdicts
-from topicmood.analysis.fitted import FittedModel, load
+from topicmood.analysis.fitted import load
+from topicmood.analysis.named import NamedFit
 from topicmood.analysis.presentation.diagnosis.charts import diagnostic_charts
 from topicmood.analysis.presentation.diagnosis.page import diagnostics_page
 from topicmood.analysis.presentation.diagnosis.text import diagnosis_summary
 from topicmood.analysis.presentation.style import figure
+from topicmood.inference import Posterior
+from topicmood.inference.results.storage import is_saved_posterior
 from topicmood.support.output import replacing
 
 
@@ -22,7 +25,7 @@ from topicmood.support.output import replacing
 class Diagnosis:
     """How far a fit can be trusted."""
 
-    model: FittedModel
+    model: NamedFit
 
     @cached_property
     def verdicts(self) -> pd.DataFrame:
@@ -47,14 +50,16 @@ class Diagnosis:
 
 
 def diagnose(
-    model: str | os.PathLike[str] | FittedModel, out: str | os.PathLike[str] | None = None
+    model: str | os.PathLike[str] | NamedFit | Posterior, out: str | os.PathLike[str] | None = None
 ) -> Diagnosis:
-    """Judge a fit, given itself, its file or the folder of its analysis.
+    """Judge a fitted model or a posterior, given itself, its file or the folder of its analysis.
 
     Args:
         out: A folder for diagnostics.html.
     """
-    diagnosis = Diagnosis(model if isinstance(model, FittedModel) else load(model))
+    if isinstance(model, str | os.PathLike):
+        model = Posterior.load(model) if is_saved_posterior(model) else load(model)
+    diagnosis = Diagnosis(NamedFit.by_terms(model) if isinstance(model, Posterior) else model)
     if out is not None:
         diagnosis.save(Path(out, DIAGNOSTICS_FILE))
     return diagnosis

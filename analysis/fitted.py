@@ -4,17 +4,13 @@ import os
 import platform
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from topicmood.analysis.files import MODEL_FILE, MODEL_FORMAT, PREDICTION_FILES
+from topicmood.analysis.named import NamedFit
 from topicmood.analysis.prediction import Prediction
-from topicmood.inference import Posterior
-from topicmood.inference.diagnostics import topic_verdicts
 from topicmood.inference.results.storage import (
     frame_from_plain,
     frame_to_plain,
@@ -22,6 +18,7 @@ from topicmood.inference.results.storage import (
     posterior_from_plain,
     posterior_to_plain,
 )
+from topicmood.models import Model, Program
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.encoder.reader import RulesAndEncoder
 from topicmood.preprocessing.language import Language
@@ -45,25 +42,18 @@ def _versions() -> dict[str, str]:
     return {"python": platform.python_version(), **{name: version(name) for name in _LIBRARIES}}
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class FittedModel:
+@dataclass(frozen=True, repr=False, eq=False, kw_only=True)
+class FittedModel(NamedFit):
     """A posterior, and how its text was prepared. It holds no review.
 
     Attributes:
         period: "week", "month", "quarter" or "year".
-        names: Each topic's readable name.
-        choice: The curve by which the number of topics was chosen, as `choose_topics` gives it.
-        checks: As `predictive_checks` gives them.
         min_count: Rarer symbols were dropped; None for the default.
         versions: Of Python and the libraries that made the fit.
     """
 
-    posterior: Posterior
     extractor: Extractor
     period: str
-    names: tuple[str, ...]
-    choice: pd.DataFrame | None = None
-    checks: pd.DataFrame | None = None
     min_count: int | None = None
     versions: Mapping[str, str] = field(default_factory=_versions)
 
@@ -71,18 +61,6 @@ class FittedModel:
     def language(self) -> Language:
         """The main language of the reviews."""
         return self.extractor.languages.main
-
-    @cached_property
-    def verdicts(self) -> pd.DataFrame:
-        """By topic, its `name` and the columns of `topic_verdicts`."""
-        verdicts = topic_verdicts(self.posterior)
-        verdicts.insert(0, "name", list(self.names))
-        return verdicts
-
-    @property
-    def reliable(self) -> pd.Series:
-        """For each topic, whether it can be trusted; missing where that cannot be judged."""
-        return self.verdicts["reliable"]
 
     def predict(
         self,
@@ -128,11 +106,17 @@ class FittedModel:
         return f"<FittedModel {model}: {topics} topics, {self.language.name}, by {self.period}>"
 
 
-def load(path: str | os.PathLike[str], *, language: type[Language] | None = None) -> FittedModel:
+def load(
+    path: str | os.PathLike[str],
+    *,
+    language: type[Language] | None = None,
+    model: str | Program | Model | None = None,
+) -> FittedModel:
     """A saved model, from its file or from the folder of an analysis. Loading runs no code from the file.
 
     Args:
         language: The class of a language of your own, if the model was fitted with one.
+        model: Your program, if it has emissions or gives each review its own prior.
     """
     path = user_path(path)
     file = path / MODEL_FILE if path.is_dir() else path
@@ -142,8 +126,9 @@ def load(path: str | os.PathLike[str], *, language: type[Language] | None = None
     try:
         if content["version"] == 1:
             content = _from_format_1(content)
+        posterior = posterior_from_plain(content["posterior"])
         return FittedModel(
-            posterior=posterior_from_plain(content["posterior"]),
+            posterior=posterior if model is None else posterior.with_model(model),
             extractor=_extractor_from_plain(content["extractor"], language),
             names=tuple(content["names"]),
             **{name: content[name] and frame_from_plain(content[name]) for name in ("choice", "checks")},

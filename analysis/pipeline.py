@@ -100,7 +100,9 @@ def analyze(
     posterior = inference.fit(model, corpus, topics, out)
     passages = label_passages(posterior, corpus)
     names, checks = topic_names(posterior, corpus, passages), predictive_checks(posterior, corpus, seed)
-    fitted = FittedModel(posterior, extractor, period, names, choice, checks, min_count)
+    fitted = FittedModel(
+        posterior, names, choice, checks, extractor=extractor, period=period, min_count=min_count
+    )
     reviews = replace(reviews, notes=(*reviews.notes, *notes))
     analysis = Analysis(reviews, corpus, fitted, passages, by, report_language, paths_among(source))
     if out is not None:

@@ -13,7 +13,6 @@ from sklearn.utils import Tags, check_random_state
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
 from topicmood.classifiers.base import Seed
-from topicmood.preprocessing.corpus import Bags, Corpus
 from topicmood.preprocessing.plain import corpus_of_counts
 
 

@@ -9,13 +9,16 @@ from topicmood.cli.options import reading_options
 
 
 @click.command()
-@click.argument("model", metavar="DIR", type=click.Path(path_type=Path))
+@click.argument("folder", metavar="DIR", type=click.Path(path_type=Path))
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option(
     "--out", required=True, metavar="DIR2", type=click.Path(path_type=Path), help="For the results."
 )
+@click.option("--model", metavar="FILE.py:NAME", help="Your program again, if the fit asks for it.")
 @reading_options
-def predict(model: Path, files: tuple[Path, ...], out: Path, **reading: str | None) -> None:
+def predict(
+    folder: Path, files: tuple[Path, ...], out: Path, model: str | None, **reading: str | None
+) -> None:
     """Label new reviews with the model that analyze saved in DIR."""
-    prediction = topicmood.predict(model, list(files), out, progress=True, **reading)
+    prediction = topicmood.load(folder, model=model).predict(list(files), out, progress=True, **reading)
     click.echo("\n".join([*prediction.notes, prediction.summary(), f"Wrote {out / 'opinions.csv'}"]))

@@ -42,7 +42,9 @@ def dates(corpus: Corpus, truth: Truth, random: Random) -> Corpus:
 
 
 def stars(corpus: Corpus, truth: Truth, random: Random) -> Corpus:
-    return with_columns(corpus, rating=random.normal(truth["theta"] @ truth["stars"], truth["noise"]).clip(0.01))
+    return with_columns(
+        corpus, rating=random.normal(truth["theta"] @ truth["stars"], truth["noise"]).clip(0.01)
+    )
 
 
 def products(corpus: Corpus, truth: Truth, random: Random) -> Corpus:
@@ -125,7 +127,9 @@ def main(names: tuple[str, ...], corpora: int, engine: str) -> None:
         for seed in range(corpora):
             corpus, truth = planted(name, seed)
             chosen = ENGINES["pyro" if name in ("supervised_lda", "prod_lda") else engine]
-            rows.append(recovery(fit(model_of(name), corpus, TOPICS, engine=chosen, chains=1, seed=seed), truth))
+            rows.append(
+                recovery(fit(model_of(name), corpus, TOPICS, engine=chosen, chains=1, seed=seed), truth)
+            )
         click.echo(f"{name}: {pd.DataFrame(rows).mean().round(3).to_dict()}")
 
 

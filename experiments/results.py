@@ -11,6 +11,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from topicmood import InputError
+from topicmood.inference.engines.choice import candidates
 from topicmood.support.output import write_csv
 
 _OPTIONS = (
@@ -21,8 +22,9 @@ _OPTIONS = (
     click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster."),
 )
 _ENGINE_OPTIONS = (
-    click.option("--engine", default="gibbs", type=click.Choice(["gibbs", "svi"])),
-    click.option("--device", default="cpu", metavar="cpu|cuda", help="Where SVI runs."),
+    click.option("--model", metavar="FILE.py:NAME", help="A model of your own, to run beside the paper's."),
+    click.option("--engine", type=click.Choice(["gibbs", "svi"]), help="Gibbs, or SVI on a GPU."),
+    click.option("--device", default="cpu", metavar="cpu|cuda", help="Where the fits run."),
 )
 
 
@@ -31,13 +33,17 @@ class _Experiment(click.Command):
         if (context.params["data"] is None) != context.params["quick"]:
             raise click.UsageError("Give either DATA or --quick.", context)
         try:
+            if "engine" in (options := context.params):
+                options["engine"] = candidates(options["engine"], options["device"], options["scheduler"])[
+                    0
+                ].name
             return super().invoke(context)
         except InputError as error:
             raise click.ClickException(str(error)) from error
 
 
 def experiment(*, fits_topics: bool = True) -> Callable[[Callable], click.Command]:
-    """Makes a command of `main(data, out, seed, quick, scheduler)`; `fits_topics` adds engine and device."""
+    """Makes a command of `main(data, out, seed, quick, scheduler)`; `fits_topics` adds a fit's options."""
 
     def command(main: Callable) -> click.Command:
         for option in reversed(_OPTIONS + (_ENGINE_OPTIONS if fits_topics else ())):

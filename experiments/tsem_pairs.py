@@ -17,7 +17,6 @@ from topicmood.analysis.presentation.wording import Wording
 from topicmood.models import get_model
 from topicmood.preprocessing.corpus.units import PAIR_MARK
 
-UNITS = {model: get_model(model).unit for model in ("tsem", "tsem-plus")}
 #: The paper's two topics: a sentiment, and what the aspects in its Table 4 look like in Chinese.
 SUBJECTS = {
     "crowd": ("positive", "孩|宝宝|宝贝|娃|儿子|女儿|闺女|小朋友|家人|家里|全家|老人|妈|爸|弟|妹|哥|姐"),
@@ -29,8 +28,11 @@ PAIRS = 15
 @tsem_experiment(sweeps=2000)
 def main(trial: Trial) -> None:
     """The likeliest pairs about who drinks it and about the package, under TSEM and TSEM+."""
-    corpora = {unit: trial.corpus(unit) for unit in UNITS.values()}
-    table = pd.concat(trial.each(top_pairs, list(product(UNITS, trial.seeds)), corpora))
+    units = trial.units("tsem", "tsem-plus")
+    if not set(units.values()) <= {"pairs", "opinions"}:
+        raise click.UsageError("This experiment needs a model of Pairs or Opinions.")
+    corpora = {unit: trial.corpus(unit) for unit in set(units.values())}
+    table = pd.concat(trial.each(top_pairs, list(product(units, trial.seeds)), corpora))
     click.echo(table.groupby(["model", "subject", "seed"])["on_subject"].sum().unstack().to_string())
     trial.write("tsem_pairs", table, figure(table[table["seed"] == trial.seeds[0]]), subjects=SUBJECTS)
 
@@ -38,7 +40,7 @@ def main(trial: Trial) -> None:
 def top_pairs(shared: tuple, cell: tuple[str, int]) -> pd.DataFrame:
     """A subject's topic is the one with the most pairs on that subject, under its sentiment."""
     (trial, corpora), (model, seed) = shared, cell
-    corpus = corpora[UNITS[model]]
+    corpus = corpora[get_model(model).unit]
     counts = term_table(trial.fit(model, corpus, seed), corpus)
     pairs = (
         counts.index.to_series().str.split(PAIR_MARK, n=1, expand=True).set_axis(["aspect", "head"], axis=1)
@@ -59,16 +61,16 @@ def top_pairs(shared: tuple, cell: tuple[str, int]) -> pd.DataFrame:
 
 
 def figure(table: pd.DataFrame) -> go.Figure:
-    panels = list(product(UNITS, SUBJECTS))
+    panels = list(product(table["model"].unique(), SUBJECTS))
     titles = [f"{model}: {subject}, {SUBJECTS[subject][0]}" for model, subject in panels]
-    chart = make_subplots(2, 2, subplot_titles=titles, vertical_spacing=0.08)
+    chart = make_subplots(len(panels) // 2, 2, subplot_titles=titles, vertical_spacing=0.08)
     for place, (model, subject) in enumerate(panels):
         rows = table[(table["model"] == model) & (table["subject"] == subject)]
         counts = rows.set_index(["aspect", "head"])["count"].astype(int).clip(lower=1)
         traces = network(counts, SUBJECTS[subject][0], Wording("en"))["data"]
         chart.add_traces(traces, rows=place // 2 + 1, cols=place % 2 + 1)
     chart.update_xaxes(visible=False, range=[-0.5, 1.5]).update_yaxes(visible=False, range=[1, 0])
-    return chart.update_layout(showlegend=False, height=820, font_family=FONT)
+    return chart.update_layout(showlegend=False, height=205 * len(panels), font_family=FONT)
 
 
 if __name__ == "__main__":

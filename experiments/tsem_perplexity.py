@@ -11,6 +11,7 @@ from tsem_shared import Trial, tsem_experiment
 
 from topicmood import run_grid
 from topicmood.inference.measures import training_perplexity
+from topicmood.models import get_model
 
 TITLES = {"perplexity": "Formula (6), on the fitted pairs", "held_out_perplexity": "On held-out reviews"}
 
@@ -23,13 +24,17 @@ def numbers(kind: type) -> object:
 @click.option("--alphas", type=numbers(float), metavar="A,A", help="0.1 to 1.0 by 0.1 if not given.")
 @click.option("--topics", type=numbers(int), metavar="K,K", help="5 to 50 if not given.")
 def main(trial: Trial, alphas: list[float] | None, topics: list[int] | None) -> None:
-    """TSEM's perplexity for each α and number of topics. A stopped run resumes."""
+    """TSEM's perplexity for each α and number of topics. A stopped run resumes.
+
+    A --model takes TSEM's place, and must have the setting alpha.
+    """
     alphas = alphas or ([tenths / 10 for tenths in range(1, 11)] if trial.data else [0.1, 0.6])
     topics = topics or (list(range(5, 51)) if trial.data else [2, 6])
-    corpus = trial.corpus("pairs")
+    model = get_model(trial.model or "tsem")
+    corpus = trial.corpus(model.unit)
     table = run_grid(
         corpus,
-        "tsem",
+        model,
         topics,
         settings={"alpha": alphas},
         seeds=trial.seeds,
@@ -42,7 +47,7 @@ def main(trial: Trial, alphas: list[float] | None, topics: list[int] | None) -> 
     for measure in TITLES:
         lowest = table.loc[table.groupby("seed")[measure].idxmin(), ["seed", "alpha", "topics", measure]]
         click.echo(lowest.to_string(index=False))
-    sizes = {"pairs": len(corpus), "periods": len(corpus.labels("period"))}
+    sizes = {corpus.unit: len(corpus), "periods": len(corpus.labels("period"))}
     trial.write("tsem_perplexity", table, figure(table), alphas=alphas, topics=topics, **sizes)
 
 

@@ -23,7 +23,7 @@ from topicmood.analysis.demo import SUBJECTS
 from topicmood.models import get_model
 from topicmood.preprocessing.corpus import Corpus
 
-UNITS = {model: get_model(model).unit for model in ("tsem", "tsem-n", "asum", "jst", "tsem-plus")}
+MODELS = ("tsem", "tsem-n", "asum", "jst", "tsem-plus")
 #: N of formula (5).
 LONGEST = {"positive": 30, "negative": 20}
 NAMING_TERMS = 50
@@ -35,13 +35,14 @@ LEAST_GOLD = 20
 def main(trial: Trial) -> None:
     """Precision@n of TSEM, TSEM_n, ASUM, JST and TSEM+. DATA is NAME.gold.csv."""
     reviews, gold = read_gold(trial.data) if trial.data else generated_gold()
-    corpora = {unit: load_corpus(reviews, unit, period="quarter") for unit in set(UNITS.values())}
+    units = trial.units(*MODELS)
+    corpora = {unit: load_corpus(reviews, unit, period="quarter") for unit in set(units.values())}
     verdicts = {unit: judge(occurrences(corpora[unit]), gold) for unit in ("words", "pairs", "opinions")}
     verdicts["sentences"] = verdicts["words"]
     sizes = gold[gold["sentiment"].isin(SIDES)].value_counts(["sentiment", "topic"])
     categories = sizes[sizes >= LEAST_GOLD].index.to_frame(index=False)
 
-    table = pd.concat(trial.each(scored, list(product(UNITS, trial.seeds)), corpora, verdicts, categories))
+    table = pd.concat(trial.each(scored, list(product(units, trial.seeds)), corpora, verdicts, categories))
     by_seed = table.groupby(["sentiment", "model", "seed"])[["precision", "chance", "at_full_length"]].mean()
     click.echo(by_seed.groupby(["sentiment", "model"]).agg(["mean", "std"]).round(3).to_string())
     trial.write("tsem_precision", table, figure(table))
@@ -113,7 +114,8 @@ def precision_at_n(counts: pd.DataFrame, verdicts: pd.DataFrame, categories: pd.
 
 def scored(shared: tuple, cell: tuple[str, int]) -> pd.DataFrame:
     (trial, corpora, verdicts, categories), (model, seed) = shared, cell
-    corpus, verdicts = corpora[UNITS[model]], verdicts[UNITS[model]]
+    unit = get_model(model).unit
+    corpus, verdicts = corpora[unit], verdicts[unit]
     counts = term_table(trial.fit(model, corpus, seed), corpus)
     # Picking the best of 19 topics earns something by luck: score each term's counts dealt out at random too.
     dealt = pd.DataFrame(np.random.default_rng(seed).permuted(counts, axis=1), counts.index, counts.columns)

@@ -11,8 +11,9 @@ import pandas as pd
 import plotly.graph_objects as go
 from results import experiment, write_results
 
-from topicmood import Gibbs, Posterior, fit, load_corpus, run_tasks, sample_reviews
+from topicmood import Gibbs, InputError, Posterior, fit, load_corpus, run_tasks, sample_reviews
 from topicmood.inference import label_passages
+from topicmood.models import get_model
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.units import PAIR_MARK
 
@@ -33,6 +34,11 @@ class Trial:
     engine_name: str
     device: str
     sweeps: int
+    model: str | None
+
+    def units(self, *models: str) -> dict[str, str]:
+        """Of the paper's models, and of the user's."""
+        return {model: get_model(model).unit for model in (*models, self.model) if model}
 
     @property
     def engine(self) -> Gibbs | str:
@@ -64,7 +70,7 @@ def tsem_experiment(sweeps: int) -> Callable[[Callable], click.Command]:
         @click.option("--sweeps", default=sweeps, type=click.IntRange(2), help="Of each Gibbs chain.")
         @wraps(main)
         def with_trial(seed: int, seeds: int, quick: bool, sweeps: int, engine: str, **options: Any) -> None:
-            common = {name: options.pop(name) for name in ("data", "out", "scheduler", "device")}
+            common = {name: options.pop(name) for name in ("data", "out", "scheduler", "device", "model")}
             sweeps = QUICK_SWEEPS if quick else sweeps
             main(
                 Trial(seeds=range(seed, seed + seeds), engine_name=engine, sweeps=sweeps, **common), **options
@@ -81,6 +87,10 @@ def passage_pairs(passages: pd.DataFrame) -> pd.Series:
 
 def term_table(posterior: Posterior, corpus: Corpus) -> pd.DataFrame:
     """term × (sentiment, topic), the counts behind φ; for TSEM+, which has no φ of pairs, of opinions."""
+    if not posterior.has_sentiment:
+        raise InputError(
+            f"This experiment needs a model with a sentiment, and {posterior.settings['model']} has none."
+        )
     if corpus.unit == "opinions":
         labelled = label_passages(posterior, corpus)
         counts = labelled.groupby(
@@ -88,6 +98,8 @@ def term_table(posterior: Posterior, corpus: Corpus) -> pd.DataFrame:
         )
         table = counts.size().unstack(["sentiment", "topic"], fill_value=0)
     else:
-        table = posterior.term_counts().stack(cell=["sentiment", "topic"]).to_pandas()
+        counts = posterior.term_counts()
+        counts = counts if "sentiment" in counts.dims else counts.expand_dims(sentiment=SIDES)
+        table = counts.stack(cell=["sentiment", "topic"]).to_pandas()
     cells = pd.MultiIndex.from_product([SIDES, range(posterior.topics)], names=["sentiment", "topic"])
     return table.reindex(columns=cells, fill_value=0)

@@ -15,16 +15,17 @@ from tsem_shared import Trial, tsem_experiment
 from topicmood.models import get_model
 from topicmood.preprocessing.corpus import Corpus
 
-UNITS = {model: get_model(model).unit for model in ("tsem", "tsem-n", "asum", "jst")}
+MODELS = ("tsem", "tsem-n", "asum", "jst")
 
 
 @tsem_experiment(sweeps=1000)
 def main(trial: Trial) -> None:
     """CPU seconds to fit TSEM, TSEM_n, ASUM and JST. On a cluster, give each worker one thread."""
     least = [1, 2, 3, 4, 5] if trial.data else [1, 5]
-    corpora = {key: trial.corpus(*key) for key in product(set(UNITS.values()), least)}
+    units = trial.units(*MODELS)
+    corpora = {key: trial.corpus(*key) for key in product(set(units.values()), least)}
     # Seeds are outermost, so that a drift in the machine's speed falls on all models alike.
-    table = pd.DataFrame(trial.each(timed, list(product(trial.seeds, least, UNITS)), corpora))
+    table = pd.DataFrame(trial.each(timed, list(product(trial.seeds, least, units)), corpora))
 
     spread = table.groupby(["model", "min_count"], sort=False)["cpu_seconds"].agg(["mean", "std"])
     click.echo(spread["mean"].unstack().round(2).to_string())
@@ -41,7 +42,7 @@ def main(trial: Trial) -> None:
 
 def timed(shared: tuple[Trial, dict[tuple[str, int], Corpus]], cell: tuple[int, int, str]) -> dict:
     (trial, corpora), (seed, count, model) = shared, cell
-    corpus = corpora[UNITS[model], count]
+    corpus = corpora[get_model(model).unit, count]
     if trial.engine_name == "gibbs":  # Compiling is no part of sampling.
         replace(trial, sweeps=2).fit(model, corpus, seed)
     start = process_time()

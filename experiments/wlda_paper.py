@@ -31,7 +31,9 @@ METHODS = {
 }
 
 
-def compare_topics(reviews: pd.DataFrame, sweeps: int, engine: str, **grid) -> pd.DataFrame:
+def compare_topics(
+    reviews: pd.DataFrame, model: str | None, sweeps: int, engine: str, **grid
+) -> pd.DataFrame:
     """On half the reviews, with the other half held out."""
     corpora = {
         "sentiment words": topicmood.corpus_of_counts(
@@ -44,7 +46,9 @@ def compare_topics(reviews: pd.DataFrame, sweeps: int, engine: str, **grid) -> p
         "measures": {"similarity": lambda posterior, _: mean_similarity(posterior)},
     }
     runs = [
-        topicmood.run_grid(corpus, ["lda", "wlda"], held_out=0.5, **grid).assign(terms=terms)
+        topicmood.run_grid(corpus, filter(None, ["lda", "wlda", model]), held_out=0.5, **grid).assign(
+            terms=terms
+        )
         for terms, corpus in corpora.items()
     ]
     return over_seeds(pd.concat(runs), ["terms", "model", "topics"])
@@ -70,17 +74,20 @@ def main(
     seed: int,
     quick: bool,
     scheduler: str | None,
+    model: str | None,
     engine: str,
     device: str,
     seeds: int,
 ) -> None:
-    """DATA is a folder with polarity/ in it."""
+    """DATA is a folder with polarity/ in it. A --model of Words joins the comparison of topics."""
     each_seed = range(seed, seed + (1 if quick else seeds))
     sampling = {"sweeps": 50 if quick else 1000, "engine": engine, "device": device}
 
     electronics = pd.concat(train_and_test(data, "polarity/electronics"))
     topics = (4, 8) if quick else TOPICS
-    table = compare_topics(electronics, topics=topics, seeds=each_seed, scheduler=scheduler, **sampling)
+    table = compare_topics(
+        electronics, model, topics=topics, seeds=each_seed, scheduler=scheduler, **sampling
+    )
     for name, measure in (("perplexity", "held_out_perplexity"), ("similarity", "similarity")):
         figure = chart(table, "scatter", "topics", measure, ["terms", "model"])
         write_results(out, f"wlda-{name}", table.filter(regex=f"terms|model|topics|{name}"), figure, sampling)

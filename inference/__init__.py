@@ -6,7 +6,13 @@ from topicmood.inference.engines.pyro_svi import PyroSVI
 from topicmood.inference.engines.svi import SVI
 from topicmood.inference.fitting import fit
 from topicmood.inference.results.posterior import Posterior
-from topicmood.inference.results.scoring import document_topics, held_out_perplexity, label_passages, pyldavis_inputs, review_table
+from topicmood.inference.results.scoring import (
+    document_topics,
+    held_out_perplexity,
+    label_passages,
+    pyldavis_inputs,
+    review_table,
+)
 from topicmood.inference.structure.sites import FamilyError
 
 __all__ = [

@@ -100,7 +100,5 @@ class _Redraw(Messenger):
         else:
             site["value"] = site["fn"].sample()
         # Where masks share out the units among several sites, each site draws its own.
-        mask = np.reshape(
-            True if site["mask"] is None else site["mask"], (-1, *[1] * (site["value"].ndim - 1))
-        )
+        mask = np.asarray(site["mask"] is None or site["mask"]).reshape(-1, *[1] * (site["value"].ndim - 1))
         self.values[name] = np.where(mask, site["value"], self.values.get(name, self.view.values(name)))

@@ -33,13 +33,20 @@ def corpus_of_words(
         vectors: A row for each document, which all its units get as "vector".
         unit: With "sentences", each document is one unit, and so has one topic.
     """
-    if len(getattr(documents, "shape", ())) == 2 and getattr(documents, "dtype", np.dtype(int)).kind in "biuf":
+    if (
+        len(getattr(documents, "shape", ())) == 2
+        and getattr(documents, "dtype", np.dtype(int)).kind in "biuf"
+    ):
         raise InputError(_NOT_TOKENS)
     documents = list(documents)
     if any(isinstance(document, str) or not isinstance(document, Iterable) for document in documents):
-        raise InputError("Each document must be a list of tokens. Split the texts, or give them to load_corpus.")
+        raise InputError(
+            "Each document must be a list of tokens. Split the texts, or give them to load_corpus."
+        )
     documents = list(map(list, documents))
-    symbols, vocabulary = pd.factorize(np.fromiter(chain.from_iterable(documents), object), use_na_sentinel=False)
+    symbols, vocabulary = pd.factorize(
+        np.fromiter(chain.from_iterable(documents), object), use_na_sentinel=False
+    )
     if not all(isinstance(token, str) for token in vocabulary):
         raise InputError(_NOT_TOKENS)
     lengths = np.fromiter(map(len, documents), np.int64)
@@ -65,7 +72,9 @@ def corpus_of_counts(
         raise InputError("Counts must be a matrix of numbers. For tokens, use corpus_of_words.") from error
     if matrix.ndim != 2 or not (matrix.data >= 0).all() or np.ceil(matrix.data).sum() > MOST_TOKENS:
         raise InputError(f"Counts must be a matrix of numbers from 0 up, {MOST_TOKENS:,} at most in all.")
-    names = pd.Index(getattr(counts, "columns", range(matrix.shape[1])) if terms is None else terms).astype(str)
+    names = pd.Index(getattr(counts, "columns", range(matrix.shape[1])) if terms is None else terms).astype(
+        str
+    )
     if len(names) != matrix.shape[1] or not names.is_unique:
         raise InputError(f"The counts have {matrix.shape[1]:,} columns, and each needs a term of its own.")
     matrix = matrix.sorted_indices()
@@ -90,7 +99,9 @@ def _of_documents(
     rows = corpus.reviews.index
     if covariates is not None:
         if len(covariates) != len(lengths):
-            raise InputError(f"There are {len(lengths):,} documents and {len(covariates):,} rows of covariates.")
+            raise InputError(
+                f"There are {len(lengths):,} documents and {len(covariates):,} rows of covariates."
+            )
         corpus = replace(corpus, reviews=_with_roles(covariates).iloc[rows].set_axis(rows))
     if vectors is not None:
         points = np.asarray(vectors, np.float32)

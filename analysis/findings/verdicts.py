@@ -2,12 +2,12 @@
 
 import pandas as pd
 
-from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.named import NamedFit
 
 _SLIGHT = 1 / 20
 
 
-def notable_verdicts(model: FittedModel) -> pd.DataFrame:
+def notable_verdicts(model: NamedFit) -> pd.DataFrame:
     """The model's verdicts, less the surplus topics, which hold next to nothing."""
     verdicts = model.verdicts
     slight = verdicts["units"] < _SLIGHT * verdicts["units"].max()

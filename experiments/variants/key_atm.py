@@ -1,4 +1,4 @@
-"""keyATM: a word of a named topic comes from its keywords or from all words. Other topics have no keywords."""
+"""keyATM: a word of a named topic comes from its keywords or from all words. The others have no keywords."""
 
 import pyro
 import torch

@@ -38,7 +38,7 @@ def replay(posterior: Posterior, corpus: Corpus, chain: int) -> tuple[np.ndarray
     if not (sites := [*wiring.emissions, *(each.site for each in wanted)]):
         return None, priors
     if posterior.model is None:
-        refuse(sites[0], "needs the program to score reviews; load the fit with model=your_program")
+        refuse(sites[0], "needs the program to score reviews; give it again as `model`")
 
     program = _Replay(posterior, chain, wanted)
     given = program.on(corpus, whole=True) if is_fitted else program.on_new(corpus, sites[0])

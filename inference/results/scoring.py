@@ -70,7 +70,10 @@ def review_table(posterior: Posterior, corpus: Corpus, name: str, chain: int = 0
 def document_topics(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.DataFrame:
     """review × topic, the expected share of each review's units. It serves any model, and adds no prior."""
     scorer = Scorer(posterior, corpus, chain)
-    counts = _review_counts(scorer, least_weight=1e-6).double().numpy() @ np.eye(posterior.topics)[scorer.wiring.values(TOPIC)]
+    counts = (
+        _review_counts(scorer, least_weight=1e-6).double().numpy()
+        @ np.eye(posterior.topics)[scorer.wiring.values(TOPIC)]
+    )
     topics = pd.RangeIndex(posterior.topics, name=TOPIC)
     return pd.DataFrame(counts / counts.sum(1, keepdims=True), corpus.reviews.index, topics)
 
@@ -99,7 +102,9 @@ def _review_counts(scorer: Scorer, least_weight: float = 0.0) -> torch.Tensor:
     review = torch.tensor(scorer.corpus.units[REVIEW].to_numpy(), dtype=torch.long)
     counts = torch.zeros(len(scorer.corpus.reviews), scorer.wiring.cells)
     for units, batch in scorer:
-        counts.index_add_(0, review[units], scorer.beliefs(batch) * batch.weights.clamp(min=least_weight)[:, None])
+        counts.index_add_(
+            0, review[units], scorer.beliefs(batch) * batch.weights.clamp(min=least_weight)[:, None]
+        )
     return counts
 
 

@@ -13,7 +13,8 @@ from topicmood.inference.results.posterior import Posterior, labelled
 from topicmood.inference.structure.factors import FIRM, Factor, Lookup, VectorFactor
 from topicmood.inference.structure.wiring import Site, Wiring
 from topicmood.models.roles import REVIEW
-from topicmood.support.archive import Plain, damaged, read_archive, write_archive
+from topicmood.support.archive import Plain, archive_of, damaged, read_archive, write_archive
+from topicmood.support.paths import user_path
 
 FORMAT, FORMAT_VERSION = "topicmood posterior", 1
 _ARRAYS = ("counts", "refitted", "cells", "means", "orders", "terms")
@@ -21,6 +22,10 @@ _ARRAYS = ("counts", "refitted", "cells", "means", "orders", "terms")
 
 def save_posterior(posterior: Posterior, path: str | os.PathLike[str]) -> None:
     write_archive(path, FORMAT, FORMAT_VERSION, {"posterior": posterior_to_plain(posterior)})
+
+
+def is_saved_posterior(path: str | os.PathLike[str]) -> bool:
+    return user_path(path).is_file() and archive_of(FORMAT)(user_path(path))
 
 
 def load_posterior(path: str | os.PathLike[str]) -> Posterior:

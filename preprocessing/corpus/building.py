@@ -81,7 +81,9 @@ def build_corpus(
     return _without_rare(_joined(unit, list(shards), covariates), min_count)
 
 
-def covariates_of(columns: pd.DataFrame, times: pd.Series, stars: pd.Series, period: str | None = None) -> pd.DataFrame:
+def covariates_of(
+    columns: pd.DataFrame, times: pd.Series, stars: pd.Series, period: str | None = None
+) -> pd.DataFrame:
     """The user's columns, and those that every corpus has. A column of theirs named `time` stays."""
     return columns.drop(columns=["period", "rating", "review"], errors="ignore").assign(
         time=columns.get("time", times),

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import torch
 from click.testing import CliRunner
 
 
@@ -38,6 +39,15 @@ def test_time_is_taken_on_fewer_units_for_pairs_and_for_a_higher_least_frequency
     units = run("tsem_time").pivot(index="model", columns="min_count", values="units")
     assert set(units.index) == {"tsem", "tsem-n", "asum", "jst"}
     assert units.loc["tsem", 5] < units.loc["tsem", 1] < units.loc["tsem-n", 1] == units.loc["jst", 1]
+
+
+def test_a_model_of_ones_own_joins_the_papers_and_a_gpu_means_svi(run):
+    own = f"{Path(__file__).parents[2] / 'experiments/variants/tsem_neutral.py'}:model"
+    assert own in set(run("tsem_pairs", "--model", own)["model"])
+    assert set(run("tsem_perplexity", "--model", own)["model"]) == {"tsem_neutral.py:model"}
+    if not torch.cuda.is_available():
+        refusal = CliRunner().invoke(import_module("tsem_time").main, ["--quick", "--device", "cuda"])
+        assert "needs an NVIDIA GPU" in refusal.output
 
 
 def test_precision_finds_the_planted_subjects(run):

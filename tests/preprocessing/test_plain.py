@@ -29,7 +29,9 @@ def test_a_matrix_comes_back_from_its_corpus(matrix, form, unit):
 @pytest.mark.parametrize("frame", [lambda columns: pd.DataFrame(columns, index=[9, 3, 5]), pl.DataFrame])
 def test_covariates_and_vectors_follow_their_documents_past_an_empty_one(frame):
     times = pd.to_datetime(["2020-01-05", "2020-02-05", "2023-03-05"]).to_numpy()
-    corpus = corpus_of_words(DOCUMENTS, frame({"price": [1.5, 2, 3], "rating": [5, 1, 4], "time": times}), np.eye(3))
+    corpus = corpus_of_words(
+        DOCUMENTS, frame({"price": [1.5, 2, 3], "rating": [5, 1, 4], "time": times}), np.eye(3)
+    )
     assert corpus.reviews["price"].tolist() == [1.5, 3]
     assert corpus.numbers("rating").tolist() == [5, 4]
     assert [period[:4] for period in corpus.reviews["period"]] == ["2020", "2023"]
@@ -60,7 +62,9 @@ def test_one_form_is_never_read_as_another(call, message):
 
 
 def test_numbers_stay_numbers_and_codes_stay_text_and_own_words_count():
-    frame = pd.DataFrame({"text": ["the blorp lid", "a fine red mug"], "price": [9.5, None], "shop": ["007", "12"]})
+    frame = pd.DataFrame(
+        {"text": ["the blorp lid", "a fine red mug"], "price": [9.5, None], "shop": ["007", "12"]}
+    )
     corpus = load_corpus(frame, "words", negative=["blorp"])
     assert corpus.reviews["price"].equals(frame["price"])
     assert corpus.reviews["shop"].tolist() == ["007", "12"]

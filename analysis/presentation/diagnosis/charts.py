@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.named import NamedFit
 from topicmood.analysis.presentation.style import (
     BLUE,
     COLOURS,
@@ -37,7 +37,7 @@ _LEGEND = {
 }
 
 
-def diagnostic_charts(model: FittedModel, verdicts: pd.DataFrame) -> dict[str, Chart]:
+def diagnostic_charts(model: NamedFit, verdicts: pd.DataFrame) -> dict[str, Chart]:
     """Those that the fit has the figures for, on the topics of the verdicts."""
     names = verdicts["name"]
     charts = {"agreement": _agreement_chart(model.posterior, names), "trace": _trace_chart(model.posterior)}
@@ -62,7 +62,7 @@ def _trace_chart(posterior: Posterior) -> Chart:
     ]
     if posterior.is_markov:
         titles, unit = ["Log joint", "Kept draws"], "sweep"
-    elif "steps" in posterior.settings["engine_settings"]:
+    elif posterior.settings["objective"] == "ELBO":
         titles, unit = ["ELBO", "Last half"], "step"
     else:
         titles, unit = ["Cross-validated log score", "Last half"], "pass"

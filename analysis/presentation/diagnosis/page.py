@@ -2,13 +2,13 @@
 
 import pandas as pd
 
-from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.named import NamedFit
 from topicmood.analysis.presentation.diagnosis.charts import diagnostic_charts
 from topicmood.analysis.presentation.diagnosis.text import headline, remarks, verdict_table
 from topicmood.analysis.presentation.shell import embedded, render
 
 
-def diagnostics_page(model: FittedModel, verdicts: pd.DataFrame) -> str:
+def diagnostics_page(model: NamedFit, verdicts: pd.DataFrame) -> str:
     charts, table = diagnostic_charts(model, verdicts), verdict_table(model, verdicts)
     return render(
         "diagnostics.html",

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.named import NamedFit
 from topicmood.analysis.presentation.wording import for_terminal
 from topicmood.inference.diagnostics import ADVICE, chain_summary
 from topicmood.inference.diagnostics.verdicts import LEAST_ESS, MOST_R_HAT
@@ -11,7 +11,7 @@ from topicmood.support.errors import with_flags
 _FORMATS = {"units": "{:,.0f}", "found_by": "{}", "agreement": "{:.2f}", "r_hat": "{:.2f}", "ess": "{:,.0f}"}
 
 
-def diagnosis_summary(model: FittedModel, verdicts: pd.DataFrame) -> str:
+def diagnosis_summary(model: NamedFit, verdicts: pd.DataFrame) -> str:
     table = verdict_table(model, verdicts).reset_index()
     # The name comes last, since Chinese and Thai would push later columns out of line.
     lines = table.drop(columns="name").to_string(index=False).splitlines()
@@ -19,7 +19,7 @@ def diagnosis_summary(model: FittedModel, verdicts: pd.DataFrame) -> str:
     return for_terminal([headline(model, verdicts), "", *lines, "", *remarks(model, verdicts)]).rstrip()
 
 
-def headline(model: FittedModel, verdicts: pd.DataFrame) -> str:
+def headline(model: NamedFit, verdicts: pd.DataFrame) -> str:
     posterior, reliable = model.posterior, verdicts["reliable"]
     runs = ("Gibbs chain" if posterior.is_markov else "SVI restart") + "s" * (posterior.chains > 1)
     fitted = f"{posterior.settings['model']}, {posterior.chains} {runs}"
@@ -28,7 +28,7 @@ def headline(model: FittedModel, verdicts: pd.DataFrame) -> str:
     return f"{fitted}: {reliable.sum()} of {len(reliable)} topics are reliable."
 
 
-def verdict_table(model: FittedModel, verdicts: pd.DataFrame) -> pd.DataFrame:
+def verdict_table(model: NamedFit, verdicts: pd.DataFrame) -> pd.DataFrame:
     """By topic, as text: the `verdict`, the measures that apply to this fit, and the `name`."""
     measures = {
         name: verdicts[name].map(form.format)
@@ -41,7 +41,7 @@ def verdict_table(model: FittedModel, verdicts: pd.DataFrame) -> pd.DataFrame:
     return table.rename(columns={"units": size}).assign(name=verdicts["name"])
 
 
-def remarks(model: FittedModel, verdicts: pd.DataFrame) -> list[str]:
+def remarks(model: NamedFit, verdicts: pd.DataFrame) -> list[str]:
     problems = set(verdicts["problem"]) - {""}
     said = [f"{problem}: {with_flags(advice)}" for problem, advice in ADVICE.items() if problem in problems]
     for chain, problem in chain_summary(model.posterior)["problem"].items():

@@ -40,7 +40,7 @@ def sets_a_prior(corpus: Sentences, topics: int):
 
 
 def sets_a_table(corpus: Sentences, topics: int):
-    x = pyro.sample("x", dist.Beta(1.5, 3.0))
+    x = pyro.sample("x", dist.Beta(1.0, 6.0))
     story(corpus, torch.stack([x, 1 - x]))
 
 
@@ -99,7 +99,9 @@ def over_the_simplex(likelihood):
 
 
 def of_read_twice(x, symbols, fixed):
-    return np.where(STATES == 0, x * np.where(symbols == 0, x, 1 - x).prod(-1)[:, None], (1 - x) * fixed.prod(-1))
+    return np.where(
+        STATES == 0, x * np.where(symbols == 0, x, 1 - x).prod(-1)[:, None], (1 - x) * fixed.prod(-1)
+    )
 
 
 def of_switched(x, symbols, fixed):
@@ -108,7 +110,9 @@ def of_switched(x, symbols, fixed):
 
 def with_wrong_row_totals(patch):
     given_prior = continuous.Counts.given_prior
-    patch.setattr(continuous.Counts, "given_prior", lambda self, prior: given_prior(self, prior) + 2 * prior.sum().log())
+    patch.setattr(
+        continuous.Counts, "given_prior", lambda self, prior: given_prior(self, prior) + 2 * prior.sum().log()
+    )
 
 
 def without_the_jacobian(patch):
@@ -127,7 +131,11 @@ def with_double_counts(patch):
 
 def with_one_reader(patch):
     of_parts = continuous._of_parts
-    patch.setattr(continuous, "_of_parts", lambda run, factor, *rest: of_parts(run, factor, *rest) * (not factor.observed))
+    patch.setattr(
+        continuous,
+        "_of_parts",
+        lambda run, factor, *rest: of_parts(run, factor, *rest) * (not factor.observed),
+    )
 
 
 def with_a_blind_switch(patch):
@@ -143,7 +151,11 @@ def with_a_blind_switch(patch):
 
 WIDE, UNIT = np.linspace(-4, 4, 33), np.linspace(0.0125, 0.9875, 40)
 PATHS = {
-    "prior": (sets_a_prior, lambda: on_a_grid(sets_a_prior, np.exp(WIDE), np.exp(WIDE)), with_wrong_row_totals),
+    "prior": (
+        sets_a_prior,
+        lambda: on_a_grid(sets_a_prior, np.exp(WIDE), np.exp(WIDE)),
+        with_wrong_row_totals,
+    ),
     "table": (sets_a_table, lambda: on_a_grid(sets_a_table, UNIT, UNIT**0), without_the_jacobian),
     "emission": (sets_an_emission, lambda: on_a_grid(sets_an_emission, WIDE, WIDE**0), with_stale_evidence),
     "vector": (centred, exact_centred, with_double_counts),
