@@ -5,60 +5,85 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from topicmood.preprocessing.encoder.examples import plain_form
-from topicmood.preprocessing.language import Language, Opinion, Span
+from topicmood.preprocessing.language import Language, Opinion, Reading, Span
 
-# In bytes of UTF-8, with Thai's long words counted by letters: about 40 of the encoder's tokens.
+# About 40 of the encoder's tokens.
 _LONGEST_CONTEXT = 150
 
 
 class Candidate(NamedTuple):
-    """The encoder reads `clause` for it, and `context` is that with its neighbours in the sentence."""
+    """The encoder reads `clause` for it. With its `neighbours` in the sentence, that makes the `context`."""
 
     opinion: Opinion
     by_rules: bool
     clause: str
     context: str
+    neighbours: tuple[str, ...]
+
+
+class _Piece(NamedTuple):
+    span: Span
+    opinion: Opinion
+    by_rules: bool
 
 
 def candidates(language: Language, text: str) -> list[Candidate]:
     """Those of one review, in order."""
     found = []
     for run in _runs(language, text):
-        context = plain_form(text[run[0][0][0] : run[-1][0][1]])
-        for (start, end), opinion, by_rules in run:
-            clause = context if len(run) == 1 else plain_form(text[start:end])
-            found.append(Candidate(opinion, by_rules, clause, context))
+        clauses = tuple(plain_form(text[slice(*piece.span)], language.name) for piece in run)
+        whole = text[run[0].span[0] : run[-1].span[1]]
+        context = plain_form(whole, language.name) if len(run) > 1 else clauses[0]
+        for piece, clause in zip(run, clauses, strict=True):
+            found.append(Candidate(piece.opinion, piece.by_rules, clause, context, clauses))
     return found
 
 
-def _runs(language: Language, text: str) -> Iterator[list[tuple[Span, Opinion, bool]]]:
+def _runs(language: Language, text: str) -> Iterator[list[_Piece]]:
     """Neighbours in one sentence. Many reviews are one endless sentence, so a run has a greatest size."""
     ends = [end for _, end in language.sentences(text)]
-    run: list[tuple[Span, Opinion, bool]] = []
-    for (start, end), opinion, by_rules in _spans(language, text):
-        first = run[0][0][0] if run else start
-        if (
-            bisect_right(ends, first) != bisect_right(ends, start)
-            or _size(text[first:end]) > _LONGEST_CONTEXT
-        ):
-            if run:
-                yield run
+    run: list[_Piece] = []
+    for piece in _pieces(language, text):
+        start, end = piece.span
+        first = run[0].span[0] if run else start
+        apart = bisect_right(ends, first) != bisect_right(ends, start)
+        if run and (apart or _size(text[first:end]) > _LONGEST_CONTEXT):
+            yield run
             run = []
-        run.append(((start, end), opinion, by_rules))
+        run.append(piece)
     if run:
         yield run
 
 
-def _spans(language: Language, text: str) -> Iterator[tuple[Span, Opinion, bool]]:
-    for start, end, opinions, remark in language.readings(text):
+def _pieces(language: Language, text: str) -> Iterator[_Piece]:
+    for start, end, opinions, remark in _with_their_subjects(language.readings(text), text):
         if remark and any(map(str.isalnum, text[start:end])):
-            written = text[remark.start : remark.end]
-            yield (start, end), remark._replace(opinion=written, head=written.lower()), False
+            written = text[start:end].removeprefix(remark.aspect).strip() or remark.aspect
+            whole = remark._replace(start=start, end=end, opinion=written, head=written.lower())
+            yield _Piece((start, end), whole, False)
         for opinion in opinions:
             whole_clause = min(start, opinion.start), max(end, opinion.end)
-            yield whole_clause if len(opinions) == 1 else (opinion.start, opinion.end), opinion, True
+            yield _Piece(whole_clause if len(opinions) == 1 else (opinion.start, opinion.end), opinion, True)
+
+
+def _with_their_subjects(readings: list[Reading], text: str) -> Iterator[Reading]:
+    """In Thai and Chinese a space ends a clause, but one that is only a noun belongs to the next."""
+    waiting: Opinion | None = None
+    for at, reading in enumerate(readings, 1):
+        if waiting and (remark := reading.remark):
+            subject = tuple(dict.fromkeys(waiting.subject + remark.subject))
+            theme = waiting.theme or remark.theme
+            reading = reading._replace(remark=waiting._replace(subject=subject, theme=theme))
+        start = waiting.start if waiting else reading.start
+        is_noun = reading.remark and 2 * len(reading.remark.aspect) > reading.end - start
+        if is_noun and at < len(readings) and text[reading.end : readings[at].start] == " ":
+            waiting = reading.remark
+        else:
+            waiting = None
+            yield reading._replace(start=start)
 
 
 def _size(text: str) -> int:
+    """In bytes of UTF-8, with Thai's long words counted by letters."""
     encoded = text.encode(errors="replace")
     return len(encoded) - 2 * encoded.count(b"\xe0")

@@ -1,15 +1,25 @@
-"""Linear layers in 8-bit integers, which a CPU with VNNI multiplies nine times as fast as floats.
+"""A block of BERT in 8-bit integers, which a CPU with VNNI multiplies four times as fast as floats.
 
 Each token has a scale of its own, unlike in torch's dynamic quantisation, so no text depends on its batch.
+All that lies between two products is done to one row at a time, while that is in the processor's cache.
 """
+
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor
 
+from topicmood.preprocessing.encoder.bert import Affine, Block
 from topicmood.support.compiling import compiled
 
 _LARGEST = np.float32(127)
+_ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
+# Abramowitz and Stegun 7.1.28, for x / √2: the normal tail is half of this polynomial to the power -16.
+_TAIL = tuple(map(np.float32, (5.383e-6, 4.88906e-5, 3.80036e-5, 0.0032776263, 0.0211410061, 0.049867347, 1)))
+
+_vectorised = partial(compiled, fastmath={"reassoc", "contract", "nsz", "nnan", "ninf", "arcp"})
 
 
 def is_fast_here() -> bool:
@@ -17,56 +27,128 @@ def is_fast_here() -> bool:
     return torch.backends.mkldnn.is_available() and getattr(torch.cpu, "_is_vnni_supported", bool)()
 
 
-def quantise(network: nn.Module) -> None:
-    """Replaces every linear layer, in place."""
-    for name, child in network.named_children():
-        if type(child) is nn.Linear:
-            setattr(network, name, Int8Linear(child))
-        else:
-            quantise(child)
+class Rounded(NamedTuple):
+    """Rows of integers, and for each the scale that turns it back."""
+
+    integers: np.ndarray
+    scales: np.ndarray
 
 
-class Int8Linear(nn.Module):
-    def __init__(self, layer: nn.Linear) -> None:
-        super().__init__()
-        weight, self.scales = _rounded(layer.weight.detach())
-        self.weight = weight.T
-        self.bias = np.zeros_like(self.scales) if layer.bias is None else layer.bias.detach().numpy()
+class Product(NamedTuple):
+    """The output of a linear layer, which `_restore` turns into floats."""
 
-    def forward(self, inputs: torch.Tensor) -> torch.Tensor:
-        integers, scales = _rounded(inputs.flatten(end_dim=-2))
-        products = torch._int_mm(integers, self.weight)
-        _rescale(products.numpy(), scales, self.scales, self.bias)
-        return products.view(torch.float32).view(*inputs.shape[:-1], -1)
+    integers: np.ndarray
+    by_row: np.ndarray
+    by_column: np.ndarray
+    bias: np.ndarray
 
 
-def _rounded(rows: torch.Tensor) -> tuple[torch.Tensor, np.ndarray]:
-    """Integers, and for each row the scale that turns them back."""
-    integers, scales = torch.empty(rows.shape, dtype=torch.int8), np.empty(len(rows), np.float32)
-    _round(rows.contiguous().numpy(), integers.numpy(), scales)
-    return integers, scales
+class Linear:
+    def __init__(self, layer: Affine) -> None:
+        integers, self.scales = _rounded(layer.weight.numpy())
+        self.weight, self.bias = torch.from_numpy(integers).T, layer.bias.numpy()
+
+    def __call__(self, rows: Rounded) -> Product:
+        integers = torch._int_mm(torch.from_numpy(rows.integers), self.weight).numpy()
+        return Product(integers, rows.scales, self.scales, self.bias)
 
 
-@compiled
-def _round(rows: np.ndarray, integers: np.ndarray, scales: np.ndarray) -> None:
+class Int8Block:
+    def __init__(self, block: Block) -> None:
+        self.heads = block.heads
+        self.linears = list(map(Linear, (block.asking, block.answering, block.widening, block.narrowing)))
+        norms = block.first_norm, block.second_norm
+        self.norms = [(weight.numpy(), bias.numpy(), np.float32(block.epsilon)) for weight, bias in norms]
+
+    def __call__(self, states: Tensor) -> Tensor:
+        asking, answering, widening, narrowing = self.linears
+        rows = states.flatten(end_dim=1).numpy()
+        heard = _attended(asking(_rounded(rows)), states.shape[1], self.heads)
+        rows = _added_and_normed(answering(heard), rows, *self.norms[0])
+        rows = _added_and_normed(narrowing(_gelu(widening(_rounded(rows)))), rows, *self.norms[1])
+        return torch.from_numpy(rows).view(states.shape)
+
+
+@_vectorised
+def _room_for(rows: int, columns: int) -> Rounded:
+    return Rounded(np.empty((rows, columns), np.int8), np.empty(rows, np.float32))
+
+
+@_vectorised
+def _round(values: np.ndarray, rounded: Rounded, row: int) -> None:
     # Without their sign, floats sort as their bits do, and only a maximum of integers is vectorised.
-    bits, largest_bits = rows.view(np.int32), scales.view(np.int32)
+    bits, largest, integers = values.view(np.int32), np.int32(1 << 23), rounded.integers[row]
+    for column in range(len(values)):
+        largest = max(largest, np.int32(bits[column] & 0x7FFFFFFF))
+    rounded.scales[row] = np.int32(largest).view(np.float32) / _LARGEST
+    factor = _ONE / rounded.scales[row]
+    for column in range(len(values)):
+        integers[column] = np.int32(np.rint(values[column] * factor))
+
+
+@_vectorised
+def _restore(product: Product, row: int, values: np.ndarray) -> None:
+    integers, scale, by_column, bias = product.integers[row], product.by_row[row], *product[2:]
+    for column in range(len(values)):
+        values[column] = np.float32(integers[column]) * scale * by_column[column] + bias[column]
+
+
+@_vectorised
+def _rounded(rows: np.ndarray) -> Rounded:
+    rounded = _room_for(*rows.shape)
     for row in range(len(rows)):
-        largest = np.int32(0)
-        for column in range(rows.shape[1]):
-            largest = max(largest, np.int32(bits[row, column] & 0x7FFFFFFF))
-        largest_bits[row] = largest
-        scales[row] = max(scales[row], np.float32(1e-20)) / _LARGEST
-        factor = np.float32(1) / scales[row]
-        for column in range(rows.shape[1]):
-            integers[row, column] = np.int32(np.rint(rows[row, column] * factor))
+        _round(rows[row], rounded, row)
+    return rounded
 
 
-@compiled
-def _rescale(products: np.ndarray, by_row: np.ndarray, by_column: np.ndarray, bias: np.ndarray) -> None:
-    """Writes each float over its integer, which is still in the processor's cache."""
-    for row in range(len(products)):
-        scale = by_row[row]
-        for column in range(products.shape[1]):
-            value = np.float32(products[row, column]) * scale * by_column[column] + bias[column]
-            products[row, column] = np.float32(value).view(np.int32)
+@_vectorised
+def _gelu(product: Product) -> Rounded:
+    rounded, values = _room_for(*product.integers.shape), np.empty_like(product.bias)
+    a, b, c, d, e, f, g = _TAIL
+    for row in range(len(product.integers)):
+        _restore(product, row, values)
+        for column in range(len(values)):
+            x = abs(values[column])
+            tail = _ONE / ((((((a * x + b) * x + c) * x + d) * x + e) * x + f) * x + g)
+            for _ in range(4):
+                tail *= tail
+            values[column] = _HALF * (values[column] + x - x * tail)
+        _round(values, rounded, row)
+    return rounded
+
+
+@_vectorised
+def _added_and_normed(
+    product: Product, earlier: np.ndarray, weight: np.ndarray, bias: np.ndarray, epsilon: np.float32
+) -> np.ndarray:
+    rows, width = np.empty_like(earlier), np.float32(len(bias))
+    for row in range(len(rows)):
+        values, total, squares = rows[row], _ZERO, _ZERO
+        _restore(product, row, values)
+        for column in range(len(values)):
+            values[column] += earlier[row, column]
+            total += values[column]
+        for column in range(len(values)):
+            values[column] -= total / width
+            squares += values[column] * values[column]
+        factor = _ONE / np.sqrt(squares / width + epsilon)
+        for column in range(len(values)):
+            values[column] = values[column] * factor * weight[column] + bias[column]
+    return rows
+
+
+@_vectorised
+def _floats(product: Product) -> np.ndarray:
+    """Written over the integers."""
+    rows, values = product.integers.view(np.float32), np.empty_like(product.bias)
+    for row in range(len(rows)):
+        _restore(product, row, values)
+        for column in range(len(values)):
+            rows[row, column] = values[column]
+    return rows
+
+
+def _attended(product: Product, length: int, heads: int) -> Rounded:
+    asked = torch.from_numpy(_floats(product)).unflatten(0, (-1, length)).unflatten(2, (3, heads, -1))
+    heard = torch.nn.functional.scaled_dot_product_attention(*asked.permute(2, 0, 3, 1, 4))
+    return _rounded(heard.transpose(1, 2).flatten(2).flatten(end_dim=1).contiguous().numpy())

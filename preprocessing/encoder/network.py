@@ -3,23 +3,21 @@
 import threading
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import torch
 from tokenizers import Tokenizer
-from transformers import AutoModel
-from transformers.utils import logging
 
 from topicmood.preprocessing.encoder import int8
+from topicmood.preprocessing.encoder.bert import Bert
 from topicmood.preprocessing.encoder.source import Encoder
 from topicmood.support.errors import InputError
 from topicmood.support.workers import cores
 
 _LONGEST = 128
-_TOKENS_A_BATCH = {"cpu": 512, "cuda": 32_768}
+_TOKENS_A_BATCH = {"cpu": 768, "cuda": 32_768}
 # An encoder learns to match paraphrases, and its last layers give up some of the tone for the subject.
 _DEPTH_OF_TONE = 5 / 6
 _loading = threading.Lock()
@@ -35,25 +33,21 @@ class Encoded(NamedTuple):
 class Network:
     def __init__(self, encoder: Encoder, device: str) -> None:
         folder, self.device = encoder.folder(), torch.device(device)
+        in_integers = self.device.type == "cpu" and int8.is_fast_here()
         try:
+            self.model = Bert(folder, self.device, int8.Int8Block if in_integers else None)
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-            with _quietly():
-                self.model = AutoModel.from_pretrained(
-                    folder, use_safetensors=True, trust_remote_code=False, dtype=torch.float32
-                )
         except Exception as error:  # The tokenizers library raises nothing narrower.
             cause = str(error).strip().partition("\n")[0]
             raise InputError(f"The encoder in {folder} cannot be loaded: {cause}") from error
         self.tokenizer.no_padding()
-        self.tokenizer.enable_truncation(_LONGEST)
-        self.width: int = self.model.config.hidden_size
-        self.model.to(self.device)
-        if self.device.type == "cpu" and int8.is_fast_here():
-            int8.quantise(self.model)
+        self.tokenizer.enable_truncation(min(_LONGEST, len(self.model.positions)))
+        self.space = self.tokenizer.token_to_id("▁")
+        self.width = self.model.tokens.shape[1]
 
     def encode(self, texts: Sequence[str]) -> Encoded:
         """A batch holds texts of one length, so nothing is padded."""
-        tokens = [self.tokenizer.encode(text).ids for text in texts]
+        tokens = list(map(self.tokens, texts))
         vectors = np.zeros((2, len(texts), self.width), np.float32)
 
         def fill(batch: np.ndarray) -> None:
@@ -67,6 +61,11 @@ class Network:
         torch.set_num_threads(threads)
         return Encoded(*vectors)
 
+    def tokens(self, text: str) -> list[int]:
+        """Most Chinese starts with a token that is only a space. It says nothing, and costs an eighth."""
+        tokens = self.tokenizer.encode(text).ids
+        return [tokens[0], *tokens[2:]] if tokens[1:2] == [self.space] else tokens
+
     def _batches(self, lengths: np.ndarray) -> Iterator[np.ndarray]:
         for length in np.unique(lengths[lengths > 0])[::-1]:
             alike = np.flatnonzero(lengths == length)
@@ -74,10 +73,8 @@ class Network:
 
     @torch.inference_mode()
     def _means(self, tokens: list[list[int]]) -> np.ndarray:
-        ids = torch.tensor(tokens, device=self.device)
-        layers = self.model(input_ids=ids, output_hidden_states=True).hidden_states
-        tone = layers[round(_DEPTH_OF_TONE * (len(layers) - 1))]
-        return torch.stack([layers[-1].mean(1), tone.mean(1)]).cpu().numpy()
+        means = [layer.mean(1) for layer in self.model.layers(torch.tensor(tokens, device=self.device))]
+        return torch.stack([means[-1], means[round(_DEPTH_OF_TONE * len(means)) - 1]]).cpu().numpy()
 
 
 def loaded(encoder: Encoder, device: str) -> Network:
@@ -87,17 +84,3 @@ def loaded(encoder: Encoder, device: str) -> Network:
 
 
 _latest = lru_cache(maxsize=1)(Network)
-
-
-@contextmanager
-def _quietly() -> Iterator[None]:
-    """Loading would draw a bar, and list the weights of any task's head that is left out."""
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity_error()
-    logging.disable_progress_bar()
-    try:
-        yield
-    finally:
-        logging.set_verbosity(verbosity)
-        if had_bars:
-            logging.enable_progress_bar()

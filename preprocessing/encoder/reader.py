@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -11,15 +12,24 @@ from topicmood.preprocessing.encoder import weighing
 from topicmood.preprocessing.encoder.candidates import Candidate, candidates
 from topicmood.preprocessing.encoder.examples import plain_form
 from topicmood.preprocessing.encoder.head import Head
+from topicmood.preprocessing.encoder.readings import Readings
 from topicmood.preprocessing.encoder.source import Encoder
 from topicmood.preprocessing.encoder.space import Space
-from topicmood.preprocessing.language import Opinion
+from topicmood.preprocessing.language import Language, Opinion
 from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.opinions.extractor import Cells, Extractor, Found
 from topicmood.support.workers import cores
 
 _CORES_A_PROCESS, _MOST_PROCESSES = 4, 3
+
+
+class _Verdict(NamedTuple):
+    """`around` is the context if that has been encoded, and otherwise the clauses that make it up."""
+
+    side: float
+    clause: str
+    around: tuple[str, ...]
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,44 +59,50 @@ class RulesAndEncoder(Extractor):
         return partial(super().runner(scheduler, progress), workers=workers, device=self.device)
 
     def read(self, texts: Sequence[str], languages: Sequence[str], cells: Sequence[Cells]) -> Found:
-        readings = _Readings(self)
+        readings = Readings(self.encoder, self.head, self.space, self.device)
         found = [candidates(self.languages[name], text) for text, name in zip(texts, languages, strict=True)]
-        verdicts = zip(*self._weigh(found, languages, readings), strict=True)
-        opinions, sides, clauses = [], [], []
+        verdicts = iter(self._verdicts(found, [self.languages[name] for name in languages], readings))
+        opinions, taken = [], []
         for each, text, name, stretches in zip(found, texts, languages, cells, strict=True):
             judged = {
-                candidate.opinion._replace(polarity=weighing.polarity_of(side)): (side, candidate.clause)
-                for candidate, (side, kept) in zip(each, verdicts, strict=False)
-                if kept
+                candidate.opinion._replace(polarity=weighing.polarity_of(verdict.side)): verdict
+                for candidate, verdict in zip(each, verdicts, strict=False)
+                if verdict
             }
-            final = self.finished(list(judged), text, name, stretches)
+            opinions.append(self.finished(list(judged), text, name, stretches))
             by_span = {(one.start, one.end, one.polarity): verdict for one, verdict in judged.items()}
-            for one in final:
-                side, clause = by_span.get((one.start, one.end, one.polarity)) or _settled(one, text)
-                sides.append(side)
-                clauses.append(clause)
-            opinions.append(final)
-        evidence = -np.logaddexp(0, np.outer(sides, [-1, 1])).astype(np.float32)
-        return Found(opinions, {"evidence": evidence, "vector": readings.vectors(clauses)})
+            taken += [
+                by_span.get((one.start, one.end, one.polarity)) or _settled(one, text, self.languages[name])
+                for one in opinions[-1]
+            ]
+        evidence = -np.logaddexp(0, np.outer([verdict.side for verdict in taken], [-1, 1]))
+        return Found(opinions, {"evidence": evidence.astype(np.float32), "vector": _vectors(taken, readings)})
 
-    def _weigh(
-        self, found: list[list[Candidate]], languages: Sequence[str], readings: "_Readings"
-    ) -> tuple[np.ndarray, np.ndarray]:
-        every = [candidate for each in found for candidate in each]
+    def _verdicts(
+        self, found: list[list[Candidate]], languages: list[Language], readings: Readings
+    ) -> list[_Verdict | None]:
+        """For all the candidates of some reviews. One that is no opinion has none."""
+        every = list(chain.from_iterable(found))
         review = np.repeat(np.arange(len(found)), list(map(len, found)))
-        names = np.array(languages, object)[review]
+        names = np.array([language.name for language in languages], object)[review]
+        settled = [
+            self._is_settled(one.opinion, languages[at]) for one, at in zip(every, review, strict=True)
+        ]
         signs = weighing.Signs(
             review,
             np.array([candidate.by_rules for candidate in every], bool),
             np.array([candidate.opinion.polarity for candidate in every], int),
-            np.array(
-                [self._is_settled(one.opinion, name) for one, name in zip(every, names, strict=True)], bool
-            ),
+            np.where(names == "chinese", weighing.TRUST_IN_CHINESE, weighing.TRUST_IN_RULES),
+            np.array(settled, bool),
             *readings.log_odds([candidate.clause for candidate in every], names),
         )
         needy = weighing.needs_context(signs)
         contexts = [one.context if need else one.clause for one, need in zip(every, needy, strict=True)]
-        return weighing.weigh(signs, *readings.log_odds(contexts, names))
+        sides, kept = weighing.weigh(signs, *readings.log_odds(contexts, names))
+        return [
+            _Verdict(side, one.clause, (one.context,) if need else one.neighbours) if keep else None
+            for one, side, keep, need in zip(every, sides.tolist(), kept, needy, strict=True)
+        ]
 
     @cached_property
     def _own_words(self) -> Lexicon:
@@ -94,44 +110,27 @@ class RulesAndEncoder(Extractor):
         lexicon, bundled = self.languages.main.lexicon, self.languages.main.bundled_lexicon()
         return Lexicon(lexicon.positive - bundled.positive, lexicon.negative - bundled.negative)
 
-    def _is_settled(self, opinion: Opinion, name: str) -> bool:
+    def _is_settled(self, opinion: Opinion, language: Language) -> bool:
         own = self._own_words
         if abs(opinion.polarity) < 2 or not (own.positive or own.negative):
             return False
-        return any(own.polarity(token.word) for token in self.languages[name].tokens(opinion.opinion))
+        return any(own.polarity(token.word) for token in language.tokens(opinion.opinion))
 
 
-def _settled(opinion: Opinion, text: str) -> tuple[float, str]:
-    """The side and clause of an opinion that a column of pros or cons has added or changed."""
-    return weighing.SETTLED * np.sign(opinion.polarity), plain_form(text[opinion.start : opinion.end])
+def _settled(opinion: Opinion, text: str, language: Language) -> _Verdict:
+    """Of an opinion that a column of pros or cons has added or changed."""
+    clause = plain_form(text[opinion.start : opinion.end], language.name)
+    return _Verdict(weighing.SETTLED * np.sign(opinion.polarity), clause, (clause,))
 
 
-class _Readings:
-    """What the encoder makes of texts. Each is encoded once, and only what is short is kept of it."""
+def _vectors(verdicts: list[_Verdict], readings: Readings) -> np.ndarray:
+    """What each opinion is about: halfway between its clause and its surroundings."""
+    own = readings.vectors([verdict.clause for verdict in verdicts])
+    around = np.zeros(own.shape, np.float32)
+    owners = np.repeat(np.arange(len(verdicts)), [len(verdict.around) for verdict in verdicts])
+    np.add.at(around, owners, readings.vectors([text for verdict in verdicts for text in verdict.around]))
+    return _of_length_one(own + _of_length_one(around)).astype(np.float16)
 
-    def __init__(self, reader: RulesAndEncoder) -> None:
-        self.reader = reader
-        self.rows: dict[str, int] = {}
-        self.scores = np.zeros((0, 2), np.float32)
-        self.short = np.zeros((0, reader.space.axes.shape[1]), np.float16)
 
-    def log_odds(self, texts: Sequence[str], languages: np.ndarray) -> np.ndarray:
-        """2 × text: the side, and judging."""
-        rows = self._rows(texts)
-        scores = self.scores[rows]
-        for name in set(languages):
-            scores[languages == name] = self.reader.head.log_odds(scores[languages == name], name)
-        return scores.T
-
-    def vectors(self, texts: Sequence[str]) -> np.ndarray:
-        rows = self._rows(texts)
-        return self.short[rows]
-
-    def _rows(self, texts: Sequence[str]) -> np.ndarray:
-        reader = self.reader
-        if new := [text for text in dict.fromkeys(texts) if text not in self.rows]:
-            meaning, tone = reader.encoder.network(reader.device).encode(new)
-            self.rows |= {text: row for row, text in enumerate(new, len(self.rows))}
-            self.scores = np.concatenate([self.scores, reader.head.scores(tone)])
-            self.short = np.concatenate([self.short, reader.space.shorten(meaning)])
-        return np.array([self.rows[text] for text in texts], int)
+def _of_length_one(rows: np.ndarray) -> np.ndarray:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)

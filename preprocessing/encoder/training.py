@@ -14,7 +14,7 @@ from topicmood.support.archive import Plain, read_archive, write_archive
 from topicmood.support.errors import InputError
 
 _FORMAT, _VERSION = "topicmood head", 1
-_MADE_BY = ("examples.py", "network.py", "head.py", "space.py")
+_MADE_BY = ("examples.py", "network.py", "bert.py", "head.py", "space.py")
 
 
 def learnt(encoder: Encoder, device: str = "cpu") -> tuple[Head, Space]:
