@@ -1,7 +1,8 @@
 """Languages that are read by their words, their parts of speech and a `Grammar`."""
 
 from abc import abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from typing import ClassVar
 
 from topicmood.preprocessing.grammar import EMOJI
@@ -68,7 +69,11 @@ class RuleLanguage(ParsedLanguage):
         words, tags, starts, ends = tuple(zip(*self.tokens(text), strict=True)) or [()] * 4
         return Clause(words, self._order.settle("".join(map(self._role, words, tags))), starts, ends)
 
-    def _role(self, word: str, tag: Tag) -> str:
+    @cached_property
+    def _role(self) -> Callable[[str, Tag], str]:
+        return lru_cache(maxsize=1 << 16)(self._role_of)
+
+    def _role_of(self, word: str, tag: Tag) -> str:
         grammar = self.grammar
         is_amount = word in grammar.much or word in grammar.little
         if self._judge.sides.get(word) and tag != Tag.OTHER:
@@ -78,6 +83,8 @@ class RuleLanguage(ParsedLanguage):
             return "S" if is_after else grammar.roles[word]
         if (word in grammar.wanted or word in grammar.unwanted) and word not in self.stop_words:
             return "w"
+        if word in grammar.people:
+            return "P"
         if tag == Tag.NOUN:
             return "p" if word in self.stop_words else "N" if grammar.theme(word) else "n"
         if word in grammar.subjects:
@@ -90,10 +97,10 @@ class RuleLanguage(ParsedLanguage):
         grammar, named, mood = self.grammar, [*aspect], [head]
         for at in span:
             word, role = clause.words[at], clause.roles[at]
-            if (word in grammar.implied and role != "x") or (role in "nNv" and self._is_topical(word)):
+            if (word in grammar.implied and role != "x") or (role in "nNPv" and self._is_topical(word)):
                 named.append(word)
             # Nouns would teach the model that a subject is good or bad in itself.
-            if role not in "nNp" and word != phrase.head:
+            if role not in "nNPp" and word != phrase.head:
                 mood.append(word)
         subject = tuple(dict.fromkeys(grammar.implied.get(word, word) for word in named))
         # Bare praise and blame get a topic of their own, and leave the others sharp.

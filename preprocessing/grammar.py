@@ -35,6 +35,7 @@ class Grammar:
         question_mark: After a clause, makes a question of it.
         excess_side: Where a word of `excess` stands: -1 before its adjective, 1 after it.
         denied_words: How many words with content a negation reaches over, looking for a judging word.
+        denied_acts: Whether a denied verb complains even in a statement that has a judging word.
         implied: The subject that a word implies: price for cheap.
         themes: The broad subject of a subject term: food for pasta.
         tags: The part of speech of every word that is listed.
@@ -46,6 +47,7 @@ class Grammar:
     question_mark: str = "?"
     excess_side: int = -1
     denied_words: int = 1
+    denied_acts: bool = True
     implied: Mapping[str, str] = field(default_factory=dict)
     themes: Mapping[str, str] = field(default_factory=dict)
     tags: Mapping[str, Tag] = field(default_factory=dict)
@@ -68,6 +70,12 @@ class Grammar:
     #: Praise, beside a denied verb of `patronage`: I regret not buying it sooner.
     regrets: Words = _NONE
     patronage: Words = _NONE  # What a customer does: buy, go.
+    sooner: Words = _NONE  # Make praise of a wish for `patronage`: I wish I had bought it sooner.
+    #: Name a fault of any kind. They take the side of blame just before them, and a negation reaches any
+    #: distance to them: no overheating issues.
+    faults: Words = _NONE
+    speakers: Words = _NONE  # What they deny of themselves is no complaint: I have not set it up.
+    inabilities: Words = _NONE  # The negations that complain even so: I cannot set it up.
 
     # Degree and amount
     degree: Words = _NONE  # Strengthen or soften, and belong to the opinion's words.
@@ -103,10 +111,15 @@ class Grammar:
     guarded: Words = _NONE  # Lexicon words with another common sense, told by their place: for work.
     before_verbs: Words = _NONE  # Judging words that form one with a verb after them: 好清洗.
     transitive: Words = _NONE  # Judging words whose object is no aspect: 适合新手.
+    people: Words = _NONE  # Who uses the product: never an aspect, but a hint at the topic.
     placeholders: Words = _NONE  # Stand where an aspect would, and name none: 东西.
     prone: Words = _NONE  # Say that what follows happens readily: 容易断.
     #: Signs of a complaint in a clause with no judging word: keeps turning off.
     grievances: Words = _NONE
+    findings: Words = _NONE  # Before a word of `intruders`, make a complaint: found a hair.
+    intruders: Words = _NONE
+    waits: Words = _NONE  # Before a word of `long_times`, make a complaint: waited an hour.
+    long_times: Words = _NONE
     lateness: Words = _NONE  # After an amount of time, say that it was too long: 五天才到.
     rivals: Words = _NONE  # Name what else one could have bought: another brand.
     comparisons: Words = _NONE  # Bring in what it is compared with: than.
@@ -125,6 +138,10 @@ class Grammar:
     def roles(self) -> dict[str, str]:
         """The role of each word whose class gives it one."""
         return {word: role for name, role in CLASS_ROLES.items() for word in getattr(self, name)}
+
+    @cached_property
+    def verbs(self) -> Words:
+        return frozenset(word for word, tag in self.tags.items() if tag == Tag.VERB)
 
     def theme(self, word: str) -> str:
         return self.themes.get(self.implied.get(word, word), "")
@@ -161,6 +178,8 @@ def read_grammar(folder: Path) -> Grammar:
     )
     # A later line overrules an earlier one.
     tags = dict.fromkeys(grammar.roles, Tag.OTHER) | dict.fromkeys(grammar.themes, Tag.NOUN)
+    tags |= dict.fromkeys(grammar.long_times | grammar.sooner, Tag.OTHER)
+    tags |= dict.fromkeys(grammar.intruders | grammar.people, Tag.NOUN)
     tags |= dict.fromkeys(grammar.removers | grammar.links | grammar.remedies, Tag.VERB)
     tags |= {word: Tag[tag.upper()] for word, tag in _headings(data["tags"]).items()}
     tags |= {word: _TAGS_OF_ROLES[role] for word, role in grammar.roles.items() if role in _TAGS_OF_ROLES}

@@ -21,6 +21,7 @@ STOPS = r"。．.!！?？…\n\r"
 PAUSES = r"\s,，;；、~～:：()（）\[\]【】「」#|"
 # A space ends a clause, except where it sets off a Latin word or a number.
 CLAUSE = rf"(?:[^{STOPS}{PAUSES}]+|(?<=\d)[.:](?=\d)|(?:(?<=[A-Za-z\d]) (?=\w)|(?<=\w) (?=[A-Za-z\d])))+"
+_KNOWN_NOUN = re.compile("[NP]")
 _GENERIC = frozenset(word for word, theme in GRAMMAR.themes.items() if theme == GENERAL)
 
 
@@ -64,10 +65,11 @@ class Chinese(ParsedLanguage):
     def _terms(
         self, clause: Clause, span: range, aspect: Sequence[str], phrase: Phrase, head: str
     ) -> tuple[tuple[str, ...], tuple[str, ...], str]:
-        beside = [clause.words[at] for at in span if clause.roles[at] in "NP"]
         # The last noun names the aspect: 包装质量 is about quality.
-        named = dict.fromkeys([*aspect[::-1], phrase.head, *beside])
-        subject = tuple(filterfalse(_GENERIC.__contains__, named))
+        named = [*aspect[::-1], phrase.head]
+        for known in _KNOWN_NOUN.finditer(clause.roles, span.start, span.stop):
+            named.append(clause.words[known.start()])
+        subject = tuple(filterfalse(_GENERIC.__contains__, dict.fromkeys(named)))
         theme = next(filter(None, map(GRAMMAR.themes.get, subject)), "" if subject else GENERAL)
         # One symbol, and only where the lexicon is unsure. With more, the sentiment labels drift into topics.
         mood = (

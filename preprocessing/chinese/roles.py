@@ -1,6 +1,6 @@
 """The roles of Chinese words, and their order.
 
-Beside the common roles, Chinese has P, who uses the product (孩子), and five that `settle` removes:
+Beside the common roles, Chinese has five that `settle` removes:
 
     K  an aspect or a judgement: 卫生      H  好, which is also a degree word
     M  an amount or a degree: 很多         R  a tense or an excess: 过          f  a facet: 程度
@@ -71,8 +71,10 @@ _RULES = {
     "jm": [(r"(?<=n)[jm](?=F{0,2}[DXG]{1,2}[Jja])", "n"), (r"(?<=m)j(?![Nne])", "m")],  # 芒果干很甜; 八折
     "ja": [
         (r"(?<![DXG])J(?=(?:F?[DXG]{1,3})?a[le]{0,2}$)", "N"),  # 色差很大
+        (r"j(?=i)", "J"),  # 推荐它
         (r"(?<=G)a(?=[Jj])", "F"),  # 不大方便
         (r"(?<=[DXGE])[ja]", "J"),  # 很新
+        (r"j(?=F{0,2}L$)", "J"),  # 问题仍然存在
         (r"(?:(?<=N)|(?<=[DXG][FL]))(?:j|a(?!x))(?![mnv])", "J"),  # 发货快, 不觉得快
         (r"(?<=[nJ])[ja](?=[leS]{0,2}(?:$|[NTJ]))", "J"),  # 皮薄
         (r"(?<=[nFLeJ])[ja](?=[leS]{0,2}(?:$|T)|[lS])", "J"),  # 看着小

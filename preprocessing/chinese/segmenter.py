@@ -5,9 +5,10 @@ import unicodedata
 import warnings
 from collections.abc import Callable, Iterable
 from functools import cache
-from math import inf, log
 
 import opencc
+
+from topicmood.preprocessing.segmentation import LikeliestWords
 
 with warnings.catch_warnings():
     # jieba's source draws warnings from newer Pythons and from setuptools.
@@ -67,7 +68,7 @@ def normalize(text: str) -> str:
     return text.translate(_NORMAL_CHARACTERS)
 
 
-class Segmenter:
+class Segmenter(LikeliestWords):
     """Finds the likeliest sequence of dictionary words, as `jieba.cut(..., HMM=False)` does.
 
     jieba's own search builds the whole graph first and takes three times as long. Its loader logs to stderr
@@ -76,37 +77,13 @@ class Segmenter:
 
     def __init__(self, review_words: Iterable[str], user_words: Iterable[str]) -> None:
         with jieba.Tokenizer().get_dict_file() as file:
-            entries = ENTRY.findall(file.read().decode("utf-8"))
+            words, numbers, flags = zip(*ENTRY.findall(file.read().decode("utf-8")), strict=True)
         #: jieba's part of speech for each of its words.
-        self.flags = {word: flag for word, _, flag in entries}
+        self.flags = dict(zip(words, flags, strict=True))
 
-        counts = {word: int(count) for word, count, _ in entries}
+        counts = dict(zip(words, map(int, numbers), strict=True))
         for word in review_words:
             counts[word] = max(counts.get(word, 0), REVIEW_WORD_COUNT if len(word) < 3 else LONG_WORD_COUNT)
         total = sum(counts.values())
         counts |= dict.fromkeys(user_words, USER_WORD_COUNT)
-        self._unknown = -log(total)
-        # The start of a longer word is listed too, so that the search knows when to stop.
-        self._logs = {word[:end]: -inf for word in counts if len(word) > 2 for end in range(2, len(word))}
-        logs = {count: log(count / total) for count in set(counts.values())}
-        self._logs.update(zip(counts, map(logs.__getitem__, counts.values()), strict=True))
-
-    def cut(self, clause: str) -> list[str]:
-        atoms, log_of, unknown = ATOM.findall(clause), self._logs.get, self._unknown
-        size = len(atoms)
-        # From each position on: the best score, and the word that it starts with and where that ends.
-        best, firsts, ends = [0.0] * (size + 1), atoms.copy(), list(range(1, size + 1))
-        for start in range(size - 1, -1, -1):
-            word, end = atoms[start], start + 1
-            score = log_of(word, unknown)
-            top = (score if score > unknown else unknown) + best[end]
-            while end < size and (longer := log_of(word := word + atoms[end])) is not None:
-                end += 1
-                if longer + best[end] >= top:
-                    top, firsts[start], ends[start] = longer + best[end], word, end
-            best[start] = top
-        words, start = [], 0
-        while start < size:
-            words.append(firsts[start])
-            start = ends[start]
-        return words
+        super().__init__(counts, total, ATOM)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import cache
 from itertools import accumulate
 
 from topicmood.preprocessing.chinese.roles import JIEBA_ROLES, ORDER, SECTION_ROLES
@@ -52,31 +53,25 @@ class Vocabulary:
                 roles[word] = "J"
         self._roles = roles | {"好": "H", " ": ""} | {face: "I" for face in EMOJI if lexicon.polarity(face)}
         self._segmenter = Segmenter(roles, user_words)
-        self._pieces: dict[str, Clause] = {}
+        self._parts = cache(self._split)
+        self._roles_of_parts = cache(lambda token: "".join(map(self._role, self._parts(token))))
 
     def parse(self, clause: str) -> Clause:
         """`clause` is in normal spelling."""
-        words: list[str] = []
-        roles = []
-        for token in self._segmenter.cut(clause):
-            piece = self._pieces.get(token) or self._learn(token)
-            words += piece.words
-            roles.append(piece.roles)
+        words = self._segmenter.cut(clause)
+        roles = "".join(map(self._roles_of_parts, words))
+        if len(roles) + clause.count(" ") > len(words):
+            words = [part for word in words for part in self._parts(word)]
         ends = list(accumulate(map(len, words)))
         starts = [0, *ends[:-1]]
         if " " in clause:
             kept = [at for at, word in enumerate(words) if word != " "]
             words = [words[at] for at in kept]
             starts, ends = [starts[at] for at in kept], [ends[at] for at in kept]
-        settled = ORDER.settle("".join(roles))
+        settled = ORDER.settle(roles)
         if "C" in settled and not SECTIONS["mutual"].isdisjoint(words):
             settled = settled.replace("C", "B")
         return Clause(words, settled, starts, ends)
-
-    def _learn(self, token: str) -> Clause:
-        words = self._split(token)
-        self._pieces[token] = Clause(words, "".join(map(self._role, words)))
-        return self._pieces[token]
 
     def _role(self, word: str) -> str:
         if word in self._roles:

@@ -48,6 +48,7 @@ GRAMMAR = Grammar(
     general=GENERAL,
     question_mark="？",  # A half-width one is mostly an emoji that an export has lost.
     denied_words=3,
+    denied_acts=False,
     themes={word: theme for word, theme in _THEMES.items() if theme not in _NO_THEME},
     tags=dict.fromkeys(SECTIONS["verb"], Tag.VERB),
     stop_words=SECTIONS["fillers"] | SECTIONS["links"] | SECTIONS["facet"],

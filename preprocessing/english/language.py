@@ -26,6 +26,8 @@ _SUBJECTS = frozenset({"i", "we", "you", "they", "he", "she"})
 _BEFORE_VERB = _SUBJECTS | {"to", "not", "cannot", "never", "can", "will", "would", "could", "should", "it"}
 _BEFORE_ADJECTIVE = frozenset({"very", "too", "extremely", "quite", "incredibly", "fairly", "rather"})
 _BEFORE_LIKE = _SUBJECTS | {"", "not", "really", "do", "also", "still", "all", "will", "definitely", "to"}
+_BEFORE_LIKENESS = frozenset({"exactly", "nearly", "basically", "literally", "mostly"})
+_BEFORE_PARTICIPLE = _SUBJECTS | {"not", "never", "have", "it"}
 
 
 class English(RuleLanguage):
@@ -54,12 +56,13 @@ class English(RuleLanguage):
 
     def _tag(self, before: str, word: str, after: str) -> Tag:
         if word == "like":  # I like it; it sounds like a toy
-            return Tag.VERB if before in _BEFORE_LIKE and after not in ("a", "an") else Tag.OTHER
+            is_verb = before in _BEFORE_LIKE or (before.endswith("ly") and before not in _BEFORE_LIKENESS)
+            return Tag.VERB if is_verb and after not in ("a", "an", *_SUBJECTS) else Tag.OTHER
         # Well, it broke; pretty bad
         if word == "well" and not before and after in _SUBJECTS | {"", "it"}:
             return Tag.OTHER
         if (
-            word in ("pretty", "super", "so so")
+            word in ("pretty", "super", "so so", "damn")
             and (self.lexicon.polarity(after) or usual_tag(after) != Tag.NOUN)
             and after
         ):
@@ -69,10 +72,22 @@ class English(RuleLanguage):
             return Tag.ADJECTIVE if word not in GRAMMAR.tags or tag == Tag.OTHER else tag
         if word in self.dictionary:
             return Tag.NOUN
-        if tag == Tag.VERB and before in _BEFORE_NOUN:
+        if tag == Tag.VERB and self._stands_as_noun(before, word, after):
             return Tag.NOUN
+        if word.endswith("ed") and word not in GRAMMAR.tags and before in _BEFORE_PARTICIPLE:
+            return Tag.VERB
         if tag == Tag.NOUN and before in _BEFORE_VERB and word not in GRAMMAR.tags:
             return Tag.VERB
         if tag == Tag.NOUN and before in _BEFORE_ADJECTIVE and word not in GRAMMAR.tags:
             return Tag.ADJECTIVE
         return tag
+
+    def _stands_as_noun(self, before: str, word: str, after: str) -> bool:
+        """The wait; great drinks; shipping was."""
+        if before in _BEFORE_NOUN:
+            return True
+        is_described = (
+            self.lexicon.polarity(before) and GRAMMAR.tags.get(before, Tag.ADJECTIVE) == Tag.ADJECTIVE
+        )
+        is_subject = after == "be" and before not in _BEFORE_VERB
+        return bool(is_described or is_subject) and word not in self.stop_words and word not in GRAMMAR.links

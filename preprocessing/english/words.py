@@ -29,8 +29,22 @@ _ENDINGS = (
     ("est", ""),
 )
 _STRETCH = re.compile(r"([a-z])\1{2,}")
+# Letters in a word that is long enough to be told by its sound, however its vowels and doubles are spelled.
+_LONG = 8
 _CLITIC = re.compile(r"'(?:s|m|re|ve|ll|d)$")
 _ADJECTIVE = re.compile(r".{3}(?:able|ible|ful|less|ous|ive|ish|ical|est|ed)$")
+
+
+def _sound(word: str) -> str:
+    return re.sub(r"(.)\1+", r"\1", word[0] + re.sub("[aeiouy]", "a", word[1:]))
+
+
+_BY_SOUND = {
+    _sound(word + ending): word
+    for ending in ("s", "ed", "")
+    for word in sorted(LEXICON.positive | LEXICON.negative)
+    if len(word) >= _LONG and word.isalpha()
+}
 
 
 @lru_cache(maxsize=1 << 16)
@@ -46,14 +60,13 @@ def normal_spelling(written: str) -> str:
 def _base(word: str) -> str:
     if word in _IRREGULAR or word in _KNOWN:
         return _IRREGULAR.get(word, word)
-    for ending, replacement in _ENDINGS:
-        stem = word.removesuffix(ending)
-        if stem == word or len(stem) < 2:
-            continue
-        for base in (stem + replacement, stem[:-1] if stem[-1] == stem[-2] else ""):
-            takes_ending = GRAMMAR.tags.get(base) not in (Tag.OTHER, Tag.ADVERB, Tag.NEGATION)
-            if base in _KNOWN and takes_ending:
-                return base
+    stems = [(word[: -len(ending)], added) for ending, added in _ENDINGS if word[2:].endswith(ending)]
+    undoubled = [stem[:-1] for stem, _ in stems if stem[-1] == stem[-2]]
+    for base in [*map("".join, stems), *undoubled]:
+        if base in _KNOWN and GRAMMAR.tags.get(base) not in (Tag.OTHER, Tag.ADVERB, Tag.NEGATION):
+            return base
+    if len(word) >= _LONG and (meant := _BY_SOUND.get(_sound(word))):
+        return meant
     if len(word) > 3 and word.endswith("s") and not word.endswith(("ss", "us", "is")):
         return re.sub(r"(?<=ch|sh|ss)es$|(?<=x)es$|s$", "", re.sub(r"ies$", "ys", word))
     return word

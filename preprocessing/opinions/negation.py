@@ -14,9 +14,11 @@ _ROLES_OF_TAGS = {Tag.NEGATION: "G", Tag.ADVERB: "D"}
 
 def modifiers(clause: Clause, grammar: Grammar, start: int, at: int) -> tuple[int, bool]:
     """Where the modifiers of the word at `at` begin, from `start` on, and whether they negate it."""
-    words, roles = clause[:2]
+    words, roles, _, _ = clause
     near = _MODIFIERS.search(roles, max(start, at - REACH), at)
     first = near.start() if near else at
+    if "G" not in roles and "U" not in roles:
+        return first, False
     # A doubled word (no no) is one negation; 不是不好 is two.
     negations = near and [
         i for i in range(first, at) if roles[i] in "GU" and (i == first or words[i] != words[i - 1])
@@ -30,7 +32,10 @@ def modifiers(clause: Clause, grammar: Grammar, start: int, at: int) -> tuple[in
 def _reaches(far: re.Match[str], words: Sequence[str], grammar: Grammar, at: int) -> bool:
     """Whether a negation reaches over other words to the one at `at`."""
     between = words[far.start(1) : far.end()]
-    if not grammar.unmatched.isdisjoint(words[far.start(1) : at]):  # never seen such a bad one
+    is_fault = words[at] in grammar.faults and far.end() == at
+    if not is_fault and not grammar.unmatched.isdisjoint(
+        words[far.start(1) : at]
+    ):  # never seen such a bad one
         return False
     if words[at] in grammar.comparatives and far[1].strip("tF"):  # will not find better
         return False
@@ -42,7 +47,9 @@ def _reaches(far: re.Match[str], words: Sequence[str], grammar: Grammar, at: int
     is_bare = far.end() == at
     if words[far.start()] in grammar.short_negations:
         return far[1].strip("FL") in ("", "m") or (far[1] == "v" and is_bare)
-    if not heavy or not grammar.always_denied.isdisjoint(words[far.end() : at + 1]):  # not connect very well
+    if (
+        is_fault or not heavy or not grammar.always_denied.isdisjoint(words[far.end() : at + 1])
+    ):  # not connect very well
         return True
     # "No battery problems" denies the problems; "no receipt disappointed" denies nothing.
     is_verdict = far[1][-1] in "nN" and words[at] in grammar.verdicts

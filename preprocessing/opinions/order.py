@@ -32,19 +32,22 @@ class WordOrder:
     ) -> None:
         self.settle = settle
         self._aspects, self.topics = _finder(aspects), _finder(topics)
-        self.heading, self.borrowing = re.compile(heading).fullmatch, re.compile(borrowing).search
+        self.heading, self._borrowing = re.compile(heading).fullmatch, re.compile(borrowing).search
         self.head = 0 if head_first else -1
 
-    def aspects(self, roles: str, within: range, opinion: range, is_verb: bool) -> tuple[list[range], str]:
-        """The aspects of the judgement at `opinion`, and the roles around it in which they were sought."""
-        start, hidden = max(within.start, opinion.start - REACH), len(opinion) - 1
-        after = roles[opinion.stop : min(within.stop, opinion.stop + REACH)]
-        around = f"{roles[start : opinion.start]}{'@&'[is_verb]}{after}"
+    def aspects(
+        self, roles: str, start: int, end: int, opinion: range, is_verb: bool
+    ) -> tuple[list[range], bool]:
+        """The aspects of the judgement at `opinion`, and whether, having none, it may borrow one."""
+        first, last = opinion.start, opinion.stop
+        if end - start > REACH:
+            start, end = max(start, first - REACH), min(end, last + REACH)
+        around = f"{roles[start:first]}{'@&'[is_verb]}{roles[last:end]}"
         found = []
         for span in self._aspects(around):
-            shift = start + hidden * (start + span.start > opinion.start)
+            shift = start + (last - first - 1) * (start + span.start > first)
             found.append(range(span.start + shift, span.stop + shift))
-        return found, around
+        return found, not found and self._borrowing(around) is not None
 
 
 def _finder(patterns: Sequence[str]) -> Callable[[str], list[range]]:
@@ -76,11 +79,13 @@ ADJECTIVE_FIRST = WordOrder(
             ],
             "j": [
                 (r"(?<=[toeaJ])j|(?<![^nN])j(?=[Lp])|j(?=[nNw])(?<![pinNwG].)", "n"),  # for work; the fan is
-                (r"j(?=[DF]{0,3}J)", "v"),  # works great
+                (r"j(?=[DF]{0,3}J)|(?<=x)j", "v"),  # works great; to work
                 (r"j", "J"),
             ],
             "aw": [(r"(?<=[DXG])a|a(?=S)", "J"), (r"(?<=[pxG])w", "v"), (r"w", "N")],
             "Z": [(r"(?<=p)Z|Z(?![Fv]{0,2}[vL])", "F")],  # I use it constantly
+            "U": [(r"(?<![Jn])U", "a")],  # trouble free; free towels
+            "C": [(r"C(?=[pi]F?[GLvJZ]|G)", "T")],  # and it does not open
         }
     ),
     aspects=[
@@ -103,9 +108,9 @@ _COMPOUND = r"(?<![nN])([nN]{1,4})"
 ADJECTIVE_LAST = WordOrder(
     settler(
         {
-            "DX": [(r"(?<=[JjaMv])[DX](?![JjaM])|(?<=[JjaMv][DX])[DX]|(?<=[aM])[DX]", "S")],
+            "DX": [(r"(?<=[JjaM])[DX]|(?<=v)[DX](?![JjaM])|(?<=[JjaMv][DX])[DX]", "S")],
             "M": [(r"(?:(?<=w)|(?<=w[FLDGn]))M|M(?=S|l*$)|(?<=[DXG])M", "J"), (r"M", "a")],
-            "j": [(r"(?<=[nNw])j(?!S)", "n"), (r"j", "J")],
+            "j": [(r"j(?=[nNwv])", "v"), (r"(?<=[nNw])j(?!S)", "n"), (r"j", "J")],
             "aw": [(r"(?<=[DXG])a|a(?=S)", "J"), (r"w", "N")],
             "DXU": [(r"[DX](?![DXF]{0,2}J)", "F"), (r"U(?=[FD]{0,2}[vJaL])|(?<![vJnx])U", "G")],
         }

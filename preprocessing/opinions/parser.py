@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from topicmood.preprocessing.language import Tag
+from topicmood.preprocessing.grammar import Grammar
+from topicmood.preprocessing.opinions.implied import implied, may_imply
 from topicmood.preprocessing.opinions.negation import modifiers
 from topicmood.preprocessing.opinions.order import NOWHERE, WordOrder
 from topicmood.preprocessing.opinions.polarity import Judge
@@ -13,26 +14,12 @@ from topicmood.preprocessing.opinions.roles import REACH, Clause
 # A clause is a run of wishes, doubts and plain statements. A degree word asserts something, and ends a doubt.
 _STATEMENT = re.compile(r"W[^T]{0,14}|Q(?:[^TDN]|N(?!F?[DX])){0,7}|[^TWQ]+")
 _COMPLEMENT = re.compile(r"l?e?S+|(?P<negation>U)")  # warm enough; 好极了; 贵不了
+_FAULT = re.compile(r"(?:C[nNv]{0,2}|[Nne]?)[Jj]")  # no freezing or screen issues
 _IDLE_SUBJECT = re.compile(r"(?<!B)pF{0,2}$")  # 人很多 and 天气热 describe nothing that is reviewed.
 _RIVAL = re.compile(r"[^BOvoeJ]*O(?:[^piBC]|BO)*")
+_JUDGING = re.compile(r"[JIW]")
+_UNUSED_NEGATION = re.compile(r"G[FL]?v")
 _DENIED_ACT = re.compile(r"GF{0,2}[av]?[vL]")
-
-# Judgements with no judging word, surest first, and whether each is a complaint.
-_IMPLIED = [
-    (re.compile(pattern), complains)
-    for pattern, complains in [
-        (r"(?P<opinion>[vnNxaj]U[nNx]?|vG[vxpa])", True),  # 打不开
-        (r"(?P<opinion>G)[FLSvmet]{0,3}(?P<aspect>n?e?N)", True),  # no towels
-        (r"(?P<aspect>[Nn])[FS]{0,2}(?P<opinion>G)[lm]{0,2}$", True),  # 发票也没有
-        (r"(?P<opinion>[DXG]{0,2}E[vNnx]n?)", False),  # 容易吸收
-        (r"(?P<opinion>X[vnNxaj][vnN]?)", True),  # 太费神
-        (r"(?P<opinion>G(?:[FLo]{0,2}[vnx]|[Lo]?t[an])[vn]?)", True),  # never came
-        (r"(?P<opinion>D[vnNx][vn]?|DL[nm])[le]{0,2}$", False),  # 很走心
-        (r"(?P<opinion>m{1,3}[^m]?Y[vN])", True),  # 五天才到
-        (r"(?P<opinion>Z[^l]{0,4})", True),  # keeps turning off
-    ]
-]
-_IMPLYING = re.compile(r"[UGEXDYZ]")  # Each of those rules needs one of these.
 
 
 class Phrase(NamedTuple):
@@ -79,25 +66,35 @@ class Parser:
     def _statement(self, start: int, end: int) -> Iterator[Phrase]:
         if self.roles.find("J", start, end) >= 0:
             found = self._judgements(start, end)
+            if self.grammar.denied_acts and self.roles.find("G", start, end) >= 0:
+                found = self._with_denied_acts(found, start, end)
         else:
             found = self._implied(start, end)
         return self._of_rivals(found, start) if self.roles.find("O", start, end) >= 0 else found
+
+    def _with_denied_acts(self, phrases: Iterator[Phrase], start: int, end: int) -> Iterator[Phrase]:
+        """A negation that no judging word takes up may still complain: it will not start in good weather."""
+        for phrase in phrases:
+            first, last = extent(phrase)
+            if _UNUSED_NEGATION.search(self.roles, start, first):
+                yield from self._implied(start, first)
+            yield phrase
+            start = end if phrase.cue == "regret" else max(start, last)
+        if _UNUSED_NEGATION.search(self.roles, start, end):
+            yield from self._implied(start, end)
 
     def _judgements(self, start: int, end: int) -> Iterator[Phrase]:
         words, roles, grammar = self.words, self.roles, self.grammar
         previous = None
         while (at := roles.find("J", start, end)) >= 0:
             first, last, head, negated = self._judging_words(start, at, end, previous)
-            opinion, is_verb = range(first, last), grammar.tags.get(head) == Tag.VERB
-            aspects, around = self.order.aspects(roles, range(start, end), opinion, is_verb)
+            opinion, is_verb = range(first, last), head in grammar.verbs
+            aspects, borrows = self.order.aspects(roles, start, end, opinion, is_verb)
             if not aspects and previous and self._goes_on(previous, roles[start:first], head):
                 aspects = [previous.aspect]
             for aspect in aspects or [NOWHERE]:
                 noun = words[aspect[self.order.head]] if aspect else self.heading
-                own = [*words[first:at], *words[at + 1 : last]]
-                polarity, cue = self.judge.polarity(
-                    words[at], negated, own, words[max(0, at - REACH) : at], noun
-                )
+                polarity, cue = self.judge.polarity(words, opinion, at, negated, noun)
                 if head in grammar.regrets and self._missed_out(at, end):
                     polarity, cue = -self.blame, "regret"
                 is_idle = not (cue or head in self.judge.sides) and (
@@ -106,7 +103,6 @@ class Parser:
                 )
                 is_echo = self.clause.roles[at] == "I" and previous and previous.polarity * polarity > 0
                 if not (is_idle or is_echo):
-                    borrows = not aspect and self.order.borrowing(around) is not None
                     yield (previous := Phrase(aspect, opinion, head, negated, polarity, cue, borrows))
             start = last if "J" in roles[last : aspect.stop] else max(last, aspect.stop)
 
@@ -117,16 +113,22 @@ class Parser:
         words, grammar, head = self.words, self.grammar, self.words[at]
         if self.clause.roles[at] == "I":
             return at, at + 1, head, False
-        if (remover := self._remover(start, at)) is not None:
+        is_blame = self.judge.sides.get(head) == self.blame
+        if is_blame and (remover := self._remover(start, at)) is not None:
             first, negated = modifiers(self.clause, grammar, start, remover)
             return first, at + 1, head, not negated
         first, negated = modifiers(self.clause, grammar, start, at)
         if previous and first == at == start + 1 and words[start] in grammar.alternatives:
             negated = previous.negated  # no lag or noise
+        if at + 1 == end:
+            return first, end, head, negated
         if head in grammar.before_verbs and self.roles.startswith("v", at + 1, end):  # 好清洗
             return first, at + 2, f"{head}{self.separator}{words[at + 1]}", negated
         if head in grammar.transitive and self.roles.startswith("n", at + 1, end):  # 刺激皮肤
             return first, at + 2, head, negated
+        fault = _FAULT.match(self.roles, at + 1, end) if is_blame else None
+        if fault and words[fault.end() - 1] in grammar.faults:
+            return first, fault.end(), head, negated
         complement = _COMPLEMENT.match(self.roles, at + 1, end)
         if complement is None:
             return first, at + 1, head, negated
@@ -134,10 +136,9 @@ class Parser:
 
     def _remover(self, start: int, at: int) -> int | None:
         """Where the verb stands that does away with the fault at `at`: prevents leaks."""
-        if self.judge.sides.get(self.words[at]) == self.blame:
-            for verb in range(max(start, at - 3), at):
-                if self.words[verb] in self.grammar.removers and not self.roles[verb + 1 : at].strip("tanN"):
-                    return verb
+        for verb in range(max(start, at - 3), at):
+            if self.words[verb] in self.grammar.removers and not self.roles[verb + 1 : at].strip("tanNpm"):
+                return verb
         return None
 
     def _goes_on(self, previous: Phrase, between: str, head: str) -> bool:
@@ -170,9 +171,16 @@ class Parser:
         words, grammar = self.words, self.grammar
         if words[start] not in grammar.wishes and words[start] not in grammar.requests:
             return
+        if not (
+            grammar.sooner.isdisjoint(words[start:end]) or grammar.patronage.isdisjoint(words[start:end])
+        ):
+            yield Phrase(NOWHERE, range(start, end), words[start], False, -self.blame, "regret")
+            return
         judged = list(self._judgements(start, end))
         better = next((phrase for phrase in judged if self._is_comparative(phrase)), None)
         remedy = next((at for at in range(start, end) if words[at] in grammar.remedies), None)
+        if remedy and not grammar.speakers.isdisjoint(words[start:remedy]):  # if I add one
+            remedy = None
         if words[start] in grammar.wishes and remedy is None:
             better = better or next(iter(judged), None)
         elif better is None and remedy is None:
@@ -183,7 +191,7 @@ class Parser:
             last, head, aspects = better.opinion.stop, better.head, [better.aspect] if better.aspect else []
         else:
             last, head, aspects = (remedy or start) + 1, words[remedy or start], []
-        aspects = aspects or self.order.aspects(self.roles, range(floor, end), range(start, last), True)[0]
+        aspects = aspects or self.order.aspects(self.roles, floor, end, range(start, last), True)[0]
         negated = better is not None and better.polarity * self.blame <= 0
         yield Phrase([*aspects, NOWHERE][0], range(start, last), head, negated, self.blame, "wish")
 
@@ -202,37 +210,23 @@ class Parser:
                 yield phrase._replace(polarity=self.blame, cue="question")
 
     def _implied(self, start: int, end: int) -> Iterator[Phrase]:
-        words, roles, grammar = self.words, self.roles, self.grammar
-        for pattern, complains in _IMPLIED if _IMPLYING.search(roles, start, end) else ():
-            if not (match := pattern.search(roles, start, end)):
-                continue
-            first, last = match.span("opinion")
-            aspect = range(*match.span("aspect")) if "aspect" in pattern.groupindex else NOWHERE
-            if (
-                words[first] in grammar.short_negations and aspect.start > first
-            ):  # 不发货 is an act, not a lack
-                aspect, last = NOWHERE, aspect.stop
-            if words[first] in grammar.absences or not grammar.harmless.isdisjoint(
-                words[first : match.end()]
-            ):
-                continue
-            is_relief = (
-                roles[first:last] == "G" and aspect and words[aspect[self.order.head]] in grammar.unwanted
-            )
-            found, around = self.order.aspects(roles, range(start, end), range(first, last), False)
-            aspect = aspect or [*found, NOWHERE][0]
-            head = self.separator.join(words[i] for i in range(first, last) if roles[i] not in "DXFl")
-            polarity = -self.blame if is_relief else self.blame * complains  # no fees
-            yield Phrase(
-                aspect,
-                range(first, last),
-                head,
-                False,
-                polarity,
-                "",
-                not aspect and bool(self.order.borrowing(around)),
-            )
-            return
+        if found := implied(self.clause, self.grammar, start, end):
+            aspect, opinion, side = found
+            nearest, borrows = self.order.aspects(self.roles, start, end, opinion, False)
+            aspect = aspect or [*nearest, NOWHERE][0]
+            head = self.separator.join(self.words[at] for at in opinion if self.roles[at] not in "DXFl")
+            yield Phrase(aspect, opinion, head, False, -side * self.blame, "", borrows)
+
+
+def may_judge(clause: Clause, grammar: Grammar) -> bool:
+    """A quick test that spares the parser a third of all clauses."""
+    return _JUDGING.search(clause.roles) is not None or may_imply(clause, grammar)
+
+
+def extent(phrase: Phrase) -> tuple[int, int]:
+    """Where its aspect and its opinion together start and end."""
+    aspect = phrase.aspect or phrase.opinion
+    return min(aspect.start, phrase.opinion.start), max(aspect.stop, phrase.opinion.stop)
 
 
 def conceded(polarity: int) -> int:

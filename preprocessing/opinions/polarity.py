@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from topicmood.preprocessing.grammar import Grammar
 from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.opinions.roles import REACH
 
 
 class Judge:
@@ -17,20 +18,23 @@ class Judge:
     def __init__(self, grammar: Grammar, lexicon: Lexicon, bundled: Lexicon) -> None:
         self.grammar = grammar
         self.sides = {word: lexicon.polarity(word) for word in lexicon.positive | lexicon.negative}
+        self._unsure = grammar.leaning | grammar.much | grammar.little
         agreement = sum(side * bundled.polarity(word) for word, side in self.sides.items())
         self.blame = -lexicon.polarity(grammar.good) or (agreement < 0) - (agreement > 0)
 
     def polarity(
-        self, word: str, negated: bool, modifiers: Sequence[str], before: Sequence[str], noun: str
+        self, words: Sequence[str], opinion: range, at: int, negated: bool, noun: str
     ) -> tuple[int, str]:
-        """From 2 to -2, and the rule that overruled the word's own polarity, if one did.
+        """Of the word at `at`: from 2 to -2, and the rule that overruled its own polarity, if one did.
 
         Args:
-            modifiers: Its words of degree and negation.
-            before: The words that lead up to it.
+            opinion: Where it stands with its words of degree and negation.
             noun: The word that names its aspect.
         """
-        grammar, blame, own = self.grammar, self.blame, self.sides.get(word, 0)
+        grammar, blame, word = self.grammar, self.blame, words[at]
+        own, modifiers = self.sides.get(word, 0), words[opinion.start : opinion.stop]
+        if own and not negated and word not in self._unsure and grammar.excess.isdisjoint(modifiers):
+            return 2 * own, ""
         sign = -1 if negated and word not in grammar.stubborn else 1
         amount = (word in grammar.much) - (word in grammar.little)
         if amount and (worth := self._worth(noun)):  # high price, 色差大
@@ -48,7 +52,7 @@ class Judge:
             return -blame, "excess"
         if negated and not grammar.sufficiency.isdisjoint(modifiers):  # not warm enough
             return blame, "lack"
-        if not grammar.reservations.isdisjoint(before):  # 就是大
+        if not grammar.reservations.isdisjoint(words[max(0, at - REACH) : at]):  # 就是大
             return blame, "reservation"
         return (0 if noun in grammar.either else -sign * amount * blame), ""
 

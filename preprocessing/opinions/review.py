@@ -2,19 +2,21 @@
 
 import re
 from abc import abstractmethod
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, ClassVar, NamedTuple
 
 from topicmood.preprocessing.grammar import Grammar
-from topicmood.preprocessing.language import Language, Opinion
+from topicmood.preprocessing.language import Language, Opinion, Span
 from topicmood.preprocessing.opinions.order import NOWHERE, WordOrder
-from topicmood.preprocessing.opinions.parser import Parser, Phrase, conceded
+from topicmood.preprocessing.opinions.parser import Parser, Phrase, conceded, extent, may_judge
 from topicmood.preprocessing.opinions.polarity import Judge
 from topicmood.preprocessing.opinions.roles import REACH, Clause
 
 _CACHED_CLAUSES = 1 << 16
 _SENTENCE_END = re.compile(r"[.。．!！?？\n\r]")
+_MARK = re.compile(r" ?([:：?？])")
 _LABEL = re.compile(r"[NnvJja]{0,2}[Nn]|J")
 _JOINT = re.compile(r"[CT](?=[^CT]*$)")
 
@@ -26,21 +28,30 @@ class Aspect(NamedTuple):
     words: tuple[str, ...] = ()
 
 
-class _Parsed(NamedTuple):
+_NO_ASPECT = Aspect()
+
+
+@dataclass(slots=True)
+class _Parsed:
     """A clause read alone. Spans count from its start.
 
     Attributes:
-        topic: What it last speaks of.
-        is_heading: Whether it only names its topic.
-        lacks: Whether its first opinion has no aspect; `borrows`, whether that may be an earlier topic.
+        is_label: Whether it only names something, before a colon.
+        is_heading: Whether it only names something.
+        contrasts: Whether it opens with a contrast.
     """
 
+    text: str
     clause: Clause
-    opinions: Sequence[Opinion] = ()
-    topic: Aspect | None = None
-    is_heading: bool = False
-    lacks: bool = False
-    borrows: bool = False
+    phrases: Sequence[Phrase]
+    opinions: Sequence[Opinion]
+    is_label: bool
+    is_heading: bool
+    contrasts: bool
+
+    @property
+    def lacks_aspect(self) -> bool:
+        return bool(self.phrases) and not self.phrases[0].aspect
 
 
 class ParsedLanguage(Language):
@@ -63,34 +74,33 @@ class ParsedLanguage(Language):
         """The `subject`, `mood` and `theme` of an opinion."""
 
     def opinions(self, text: str) -> list[Opinion]:
-        matches = list(self.clause_pattern.finditer(text))
-        marks = [text[match.end() : match.end() + 2].lstrip(" ")[:1] for match in matches]
-        marks = [
-            ":" if mark in (":", "：") else "?" if mark == self.grammar.question_mark else ""
-            for mark in marks
-        ]
-        parses = [self._parse(match[0], mark) for match, mark in zip(matches, marks, strict=True)]
+        parse, spans = self._parse, self.clauses(text)
+        marks = self._marks(text)
+        parses = [parse(text[start:end], marks.get(end, "")) for start, end in spans]
         found: list[Opinion] = []
-        contrasts = self.grammar.contrasts
-        for at, (match, parsed) in enumerate(zip(matches, parses, strict=True)):
-            offset, opinions = match.start(), parsed.opinions
-            if at and parses[at - 1].opinions and not contrasts.isdisjoint(parsed.clause.words[:1]):
+        for at, parsed in enumerate(parses):
+            if parsed.contrasts and at and parses[at - 1].opinions:
                 found[-1] = found[-1]._replace(polarity=conceded(found[-1].polarity))
-            if parsed.lacks and (lent := self._lent(text, matches, parses, at)):
-                opinions = self._parse(match[0], marks[at], lent).opinions
+            if not (opinions := parsed.opinions):
+                continue
+            offset, end = spans[at]
+            if not parsed.phrases[0].aspect and (lent := self._lent(text, spans, parses, at)):
+                opinions = parse(parsed.text, marks.get(end, ""), lent).opinions
             for opinion in opinions:
-                if found and _repeats(found[-1], opinion, offset):
+                if found and found[-1].head == opinion.head and _repeats(found[-1], opinion, offset):
                     found[-1] = found[-1]._replace(end=offset + opinion.end)
                 else:
                     found.append(Opinion(offset + opinion.start, offset + opinion.end, *opinion[2:]))
         return found
 
     def remark(self, text: str, start: int, end: int) -> Opinion:
-        clause = self._parse(text[start:end], "").clause
-        topic = self._topic(text[start:end], clause) or Aspect()
-        phrase = Phrase(NOWHERE, NOWHERE, "", False, 0)
-        subject, _, theme = self._terms(clause, range(len(clause.words)), topic.words, phrase, "")
-        return Opinion(start, end, topic.written, "", "", 0, tuple(filter(None, subject)), (), theme)
+        parsed = self._parse(text[start:end], "")
+        topic, words = self._topic(parsed) or _NO_ASPECT, range(len(parsed.clause.words))
+        subject, _, theme = self._terms(
+            parsed.clause, words, topic.words, Phrase(NOWHERE, NOWHERE, "", False, 0), ""
+        )
+        named = "" if topic.written in self.grammar.placeholders else topic.written
+        return Opinion(start, end, named, "", "", 0, tuple(filter(None, subject)), (), theme)
 
     def __getstate__(self) -> dict[str, Any]:
         """Workers rebuild what is cached, which is quicker than receiving it."""
@@ -109,56 +119,70 @@ class ParsedLanguage(Language):
         """Nearly half the clauses of a corpus repeat an earlier one."""
         return lru_cache(maxsize=_CACHED_CLAUSES)(self._parse_clause)
 
+    def _marks(self, text: str) -> dict[int, str]:
+        """The colons and question marks, by where the clause before each would end."""
+        return {
+            mark.start(): ":" if mark[1] in ":：" else "?"
+            for mark in _MARK.finditer(text)
+            if mark[1] in ":：" or mark[1] == self.grammar.question_mark
+        }
+
     def _parse_clause(self, text: str, mark: str, lent: Aspect | None = None) -> _Parsed:
-        clause, order = self._parse(text, mark).clause if lent else self._clause(text), self._order
-        if mark == ":" and _LABEL.fullmatch(clause.roles):  # "Cons:" names no aspect
-            return _Parsed(
-                clause, (), None if clause.roles == "J" else Aspect(text, tuple(clause.words)), True
-            )
-        noun = lent.words[order.head] if lent else ""
-        phrases = Parser(clause, self._judge, order, self.separator, noun).phrases(mark == "?")
-        if not phrases:
-            return _Parsed(clause, (), self._topic(text, clause), order.heading(clause.roles) is not None)
-        opinions, topic = [], None
-        for phrase, span in zip(phrases, _spans(phrases, clause.roles), strict=True):
-            aspect = _aspect(text, clause, phrase.aspect) if phrase.aspect else lent or Aspect()
-            lent, topic = None, aspect if phrase.aspect else topic
-            written = text[clause.starts[phrase.opinion.start] : clause.ends[phrase.opinion.stop - 1]]
-            head = f"{self.grammar.negation}{self.separator}{phrase.head}" if phrase.negated else phrase.head
-            start, end = clause.starts[span.start], clause.ends[span.stop - 1]
-            terms = self._terms(clause, span, aspect.words, phrase, head)
-            named = "" if aspect.written in self.grammar.placeholders else aspect.written
-            opinions.append(Opinion(start, end, named, written, head, phrase.polarity, *terms))
-        return _Parsed(clause, opinions, topic, False, not phrases[0].aspect, phrases[0].borrows)
+        clause = self._parse(text, mark).clause if lent else self._clause(text)
+        words, roles, _, _ = clause
+        if mark == ":" and _LABEL.fullmatch(roles):
+            return _Parsed(text, clause, (), (), True, True, False)
+        noun = lent.words[self._order.head] if lent else ""
+        phrases = []
+        if may_judge(clause, self.grammar):
+            phrases = Parser(clause, self._judge, self._order, self.separator, noun).phrases(mark == "?")
+        opinions = self._opinions(text, clause, phrases, lent or _NO_ASPECT) if phrases else ()
+        is_heading = not phrases and self._order.heading(roles) is not None
+        contrasts = roles.startswith("T") and words[0] in self.grammar.contrasts
+        return _Parsed(text, clause, phrases, opinions, False, is_heading, contrasts)
 
-    def _topic(self, text: str, clause: Clause) -> Aspect | None:
-        found = self._order.topics(clause.roles[: 2 * REACH])
-        return _aspect(text, clause, found[0]) if found else None
+    def _opinions(self, text: str, clause: Clause, phrases: list[Phrase], lent: Aspect) -> list[Opinion]:
+        """The first takes `lent` if it has no aspect of its own."""
+        _, roles, starts, ends = clause
+        grammar = self.grammar
+        opinions: list[Opinion] = []
+        for phrase, span in zip(phrases, _spans(phrases, roles), strict=True):
+            place, opinion, head, negated, polarity, _, _ = phrase
+            named, aspect = _aspect(text, clause, place) if place else _NO_ASPECT if opinions else lent
+            if negated:
+                head = f"{grammar.negation}{self.separator}{head}"
+            written = text[starts[opinion[0]] : ends[opinion[-1]]]
+            found = starts[span[0]], ends[span[-1]], "" if named in grammar.placeholders else named, written
+            opinions.append(Opinion(*found, head, polarity, *self._terms(clause, span, aspect, phrase, head)))
+        return opinions
 
-    def _lent(self, text: str, matches: list[re.Match[str]], parses: list[_Parsed], at: int) -> Aspect | None:
+    def _topic(self, parsed: _Parsed) -> Aspect | None:
+        """What a clause last speaks of."""
+        text, clause = parsed.text, parsed.clause
+        if parsed.is_label:  # "Cons:" names no aspect
+            return None if clause.roles == "J" else Aspect(text, tuple(clause.words))
+        if parsed.phrases:
+            places = [phrase.aspect for phrase in reversed(parsed.phrases) if phrase.aspect]
+        else:
+            places = self._order.topics(clause.roles[: 2 * REACH])
+        return _aspect(text, clause, places[0]) if places else None
+
+    def _lent(self, text: str, spans: list[Span], parses: list[_Parsed], at: int) -> Aspect | None:
         """The aspect that another clause lends: a heading beside it, or what the sentence last spoke of."""
-
-        def joins_next(position: int) -> bool:
-            return not _SENTENCE_END.search(text, matches[position].end(), matches[position + 1].start())
-
-        if at and parses[at - 1].is_heading:
-            topic = parses[at - 1].topic
-            gap = text[matches[at - 1].end() : matches[at].start()]
-            if not topic or not gap.strip(" :：") or "N" in parses[at - 1].clause.roles or parses[at].borrows:
-                return topic
-        after = parses[at + 1 : at + 3]
-        if (
-            after
-            and after[0].is_heading
-            and not after[-1].lacks
-            and text[matches[at].end() : matches[at + 1].start()] == " "
-        ):
-            return after[0].topic
-        for before in range(at - 1, max(at - 4, -1), -1) if parses[at].borrows else ():
-            if not joins_next(before):
+        borrows = parses[at].phrases[0].borrows
+        if at and (before := parses[at - 1]).is_heading:
+            is_attached = not text[spans[at - 1][1] : spans[at][0]].strip(" :：")
+            if is_attached or before.is_label or borrows or "N" in before.clause.roles:
+                return self._topic(before)
+        if at + 1 < len(parses) and (after := parses[at + 1]).is_heading:
+            is_taken = any(parsed.lacks_aspect for parsed in parses[at + 2 : at + 3])
+            if not is_taken and text[spans[at][1] : spans[at + 1][0]] == " ":
+                return self._topic(after)
+        for earlier in range(at - 1, max(at - 4, -1), -1) if borrows else ():
+            if _SENTENCE_END.search(text, spans[earlier][1], spans[earlier + 1][0]):
                 break
-            if parses[before].topic:
-                return parses[before].topic
+            if topic := self._topic(parses[earlier]):
+                return topic
         return None
 
 
@@ -168,32 +192,26 @@ def _aspect(text: str, clause: Clause, words: range) -> Aspect:
 
 
 def _repeats(last: Opinion, opinion: Opinion, offset: int) -> bool:
-    """ "Good good good" is one opinion."""
-    return (
-        last.head == opinion.head
-        and opinion.aspect in ("", last.aspect)
-        and offset + opinion.start - last.end < 3
-    )
+    """Whether it only echoes the last one: good good good."""
+    return opinion.aspect in ("", last.aspect) and offset + opinion.start - last.end < 3
 
 
-def _spans(phrases: list[Phrase], roles: str) -> Iterator[range]:
+def _spans(phrases: list[Phrase], roles: str) -> list[range]:
     """Shares a clause's words out among its judgements, at "and" or else where each one ends."""
-    floor, previous = 0, NOWHERE
+    if len(phrases) == 1 and len(roles) <= REACH:
+        return [range(len(roles))]
+    floor, previous, spans = 0, NOWHERE, []
     for phrase, following in zip(phrases, [*phrases[1:], None], strict=True):
-        first, last = _extent(phrase)
+        first, last = extent(phrase)
         start = min(first, max(floor, phrase.opinion.start - REACH))
         if phrase.opinion != previous:  # Only two aspects of one judgement share words.
             start = min(max(start, floor), phrase.opinion.start)
         previous = phrase.opinion
         if following is None:
             stop = floor = min(last + REACH, len(roles))
-        elif joint := _JOINT.search(roles, last, min(_extent(following)[0], last + REACH)):
+        elif joint := _JOINT.search(roles, last, min(extent(following)[0], last + REACH)):
             stop, floor = joint.span()
         else:
             stop = floor = last
-        yield range(start, stop)
-
-
-def _extent(phrase: Phrase) -> tuple[int, int]:
-    aspect = phrase.aspect or phrase.opinion
-    return min(aspect.start, phrase.opinion.start), max(aspect.stop, phrase.opinion.stop)
+        spans.append(range(start, stop))
+    return spans

@@ -5,7 +5,7 @@ A role is one letter, so that a clause is a short string and a rule is a regular
     J  judges: clean           j  judges in some places: work      a  describes: blue
     N  a known aspect          n  any other noun                   p  a noun that is never an aspect
     v  a verb                  m  a number or measure              x  any other word
-    I  an emoji that judges, and takes no modifier
+    P  who uses the product    I  an emoji that judges, and takes no modifier
 
 The other roles are the classes of a `Grammar`, listed in `CLASS_ROLES`.
 """

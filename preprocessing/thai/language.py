@@ -1,29 +1,13 @@
 """Thai clauses, tokens and opinions."""
 
 import re
-from functools import lru_cache
-from itertools import groupby
+from functools import cached_property, lru_cache
 
 from topicmood.preprocessing.extraction import Piece, RuleLanguage
-from topicmood.preprocessing.grammar import read_grammar, read_lexicon
 from topicmood.preprocessing.language import Tag
 from topicmood.preprocessing.lexicon import Lexicon
-from topicmood.preprocessing.thai.segmentation import DATA, Segmenter, usual_tag
-
-_GRAMMAR = read_grammar(DATA)
-_LEXICON = read_lexicon(DATA)
-_COARSE = {
-    "NOUN": Tag.NOUN,
-    "PROPN": Tag.NOUN,
-    "VERB": Tag.VERB,
-    "ADJ": Tag.ADJECTIVE,
-    "ADV": Tag.ADVERB,
-}
-
-# Letters in a typical syllable.
-_SYLLABLE = 4
-# Entries of pythainlp's dictionary that are far more often a wrong cut through two everyday words.
-_FALSE_WORDS = {"แล้", "วจะ", "พน", "อน", "กก"}
+from topicmood.preprocessing.thai.segmentation import Segmenter
+from topicmood.preprocessing.thai.vocabulary import GRAMMAR, LEXICON, Vocabulary, unlisted_tag
 
 _CHUNK = r"(?:[^\s.,;!?()…]|(?<=\d)[.,](?=\d)|(?<=[ก-ฮ])\.(?=[ก-ฮ]\.))++"
 _UNFINISHED = "|".join(f"(?<={word})" for word in ("ไม่", "ไม่มี", "ไม่ใช่", "และ", "กับ", "คือ"))
@@ -33,38 +17,8 @@ _CLAUSE = rf"{_CHUNK}(?:(?:(?<=[A-Za-z\d]) |(?:{_UNFINISHED}) | (?=[A-Za-z\dๆ]
 
 
 @lru_cache(maxsize=2)
-def _segmenter(entries: frozenset[str]) -> Segmenter:
-    """Without the dictionary's compounds that would hide a negation or a judging word: ไม่ชอบ, ราคาแพง."""
-    judging = _LEXICON.positive | _LEXICON.negative
-    openings = {
-        "น่า",
-        "ความ",
-        "มี",
-        "ได้",
-        "ทำ",
-        "เป็น",
-        *(word for word, tag in _GRAMMAR.tags.items() if tag == Tag.NOUN),
-    }
-    hiding = _FALSE_WORDS | {opening + word for opening in openings for word in judging}
-    hiding |= {word + degree for word in judging for degree in _GRAMMAR.degree}
-    return Segmenter(entries, lambda word: word.startswith("ไม่") or word in hiding)
-
-
-@lru_cache(maxsize=1 << 16)
-def _unlisted_tag(word: str) -> Tag:
-    if len(word) < 2 or not word[0].isalpha():
-        return Tag.OTHER
-    if word.isascii():
-        return Tag.NOUN
-    if tag := usual_tag(word):
-        return _COARSE.get(tag, Tag.OTHER)
-    if len(word) < _SYLLABLE:
-        return Tag.OTHER
-    # A Thai compound is of the same kind as its first part: ใช้แล้ว is a verb.
-    for cut in range(min(len(word) - 2, 2 * _SYLLABLE), 1, -1):
-        if word[:cut] in _GRAMMAR.tags and (word[cut:] in _GRAMMAR.tags or usual_tag(word[cut:])):
-            return _GRAMMAR.tags[word[:cut]]
-    return Tag.NOUN
+def _segmenter(entries: frozenset[str], user_words: frozenset[str]) -> Segmenter:
+    return Segmenter(Vocabulary(entries, user_words).cut, entries)
 
 
 class Thai(RuleLanguage):
@@ -72,39 +26,43 @@ class Thai(RuleLanguage):
     clause_pattern = re.compile(_CLAUSE)
     # Thai has no full stop. A polite particle, a wider gap or a line break ends a sentence.
     sentence_pattern = re.compile(rf"{_CLAUSE}(?:(?<!ครับ)(?<!ค่ะ)(?<!คะ)(?:, ?| ){_CLAUSE})*+")
-    grammar = _GRAMMAR
-    general = _GRAMMAR.general
-    stop_words = _GRAMMAR.stop_words
+    grammar = GRAMMAR
+    general = GRAMMAR.general
+    stop_words = GRAMMAR.stop_words
 
     @classmethod
     def bundled_lexicon(cls) -> Lexicon:
-        return _LEXICON
+        return LEXICON
+
+    @cached_property
+    def _segmenter(self) -> Segmenter:
+        return _segmenter(self._entries, frozenset(self.dictionary))
 
     def _words(self, clause: str) -> list[Piece]:
-        """A name that the dictionary lacks comes out of newmm in scraps (เอ็ม, เค), which are joined again."""
         pieces: list[Piece] = []
-        for is_scrap, group in groupby(
-            _segmenter(self._entries)(clause), lambda piece: self._is_scrap(piece[0])
-        ):
-            run = list(group)
-            pieces += [("".join(word for word, _, _ in run), run[0][1], run[-1][2])] if is_scrap else run
+        for piece in self._segmenter(clause):
+            word, _, end = piece
+            if (
+                pieces and word == "ๆ" and pieces[-1][0] + word not in self._entries
+            ):  # It only repeats a word.
+                pieces[-1] = (*pieces[-1][:2], end)
+            elif pieces and pieces[-1][0] == "การ" and self._tag(word, "") in (Tag.VERB, Tag.NOUN):
+                pieces[-1] = (word if word in GRAMMAR.themes else "การ" + word, pieces[-1][1], end)
+            else:
+                pieces.append(piece)
         return pieces
 
-    def _is_scrap(self, word: str) -> bool:
-        is_short_thai = len(word) <= _SYLLABLE and "ก" <= word[0] <= "ไ"
-        return is_short_thai and word not in self._entries and usual_tag(word) in ("", "PROPN")
-
     def _tags(self, words: list[str]) -> list[Tag]:
-        return [self._tag(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
+        tags = [self._tag(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
+        for at in range(1, len(words)):
+            if words[at] == GRAMMAR.good and self.lexicon.polarity(words[at - 1]):  # สวยดี: rather pretty
+                tags[at] = Tag.OTHER
+        return tags
 
     def _tag(self, word: str, after: str) -> Tag:
-        listed = _GRAMMAR.tags.get(word)
-        if word == "ถูก" and (after in _LEXICON.negative or self._tag(after, "") == Tag.VERB):  # the passive
+        listed = GRAMMAR.tags.get(word)
+        if word == "ถูก" and (after in LEXICON.negative or self._tag(after, "") == Tag.VERB):  # the passive
             return Tag.OTHER
-        if self.lexicon.polarity(word):
+        if word in self.lexicon.positive or word in self.lexicon.negative:
             return Tag.VERB if listed == Tag.VERB else Tag.ADJECTIVE
-        if listed:
-            return listed
-        if word in self.dictionary:
-            return Tag.NOUN
-        return _unlisted_tag(word)
+        return listed or (Tag.NOUN if word in self.dictionary else unlisted_tag(word))

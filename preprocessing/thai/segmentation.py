@@ -2,9 +2,8 @@
 
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import cache, lru_cache
-from itertools import filterfalse
+from collections.abc import Callable, Collection, Iterable, Sequence
+from functools import cache, lru_cache, partial
 from pathlib import Path
 
 from topicmood.preprocessing.extraction import Piece
@@ -13,7 +12,7 @@ from topicmood.preprocessing.lexicon import bundled_words
 # Otherwise the import makes a folder in the user's home. The setting is put back for their own downloads.
 _was_unset = "PYTHAINLP_READ_ONLY" not in os.environ
 os.environ.setdefault("PYTHAINLP_READ_ONLY", "1")
-from pythainlp.corpus import thai_words  # noqa: E402
+from pythainlp.corpus import thai_words, tnc  # noqa: E402
 from pythainlp.tag import pos_tag  # noqa: E402
 from pythainlp.tokenize import newmm  # noqa: E402
 from pythainlp.util import Trie  # noqa: E402
@@ -23,7 +22,7 @@ if _was_unset:
 
 DATA = Path(__file__).parent / "data"
 
-_TYPOS = dict(entry.split(">") for entry in bundled_words(DATA / "typos.txt"))
+TYPOS = dict(entry.split(">") for entry in bundled_words(DATA / "typos.txt"))
 # A run of Thai, a Latin word, a number, or one other character with its repeats.
 _RUN = re.compile(r"(?P<thai>[ก-ฮะ-ฺเ-ๅ็-๎][ก-ฮะ-ฺเ-ๅ็-๎\u200b]*)|[A-Za-z]+|\d+(?:[.,]\d+)*|(\S)\2*")
 # What is typed for one letter. Unicode's own normal forms are no help: NFKC splits ำ in two.
@@ -66,19 +65,15 @@ def _respell(run: str) -> tuple[str, list[int]]:
 
 
 class Segmenter:
-    """pythainlp's newmm, after mending the spelling.
+    """Mends the spelling, and then has `cut` part each run of Thai letters into words.
 
     Args:
-        extra: Words to keep whole, besides those of pythainlp's dictionary.
-        is_split: Picks the compounds of that dictionary to cut into their parts.
+        kept: Words that are no typos, whatever our list of typos says.
     """
 
-    def __init__(
-        self, extra: Iterable[str] = (), is_split: Callable[[str], bool] = lambda word: False
-    ) -> None:
-        words = set(extra)
-        self._typos = {typed: normal for typed, normal in _TYPOS.items() if typed not in words}
-        self._dictionary = Trie({*filterfalse(is_split, thai_words()), *_TYPOS, *words})
+    def __init__(self, cut: Callable[[str], Iterable[str]], kept: Collection[str] = ()) -> None:
+        self._words = cut
+        self._typos = {typed: normal for typed, normal in TYPOS.items() if typed not in kept}
         self._cut_run = lru_cache(maxsize=1 << 16)(self._cut)
 
     def __call__(self, text: str) -> list[Piece]:
@@ -96,7 +91,7 @@ class Segmenter:
         letters, starts = _respell(run)
         pieces: list[Piece] = []
         at = 0
-        for word in newmm.segment(letters, self._dictionary, safe_mode=True):
+        for word in self._words(letters):
             start, at = at, at + len(word)
             if start and word == letters[start - 1]:  # มากก: a last letter typed twice
                 pieces[-1] = (*pieces[-1][:2], starts[at])
@@ -107,7 +102,15 @@ class Segmenter:
 
 @cache
 def _plain_segmenter() -> Segmenter:
-    return Segmenter()
+    """pythainlp's newmm, as the classifiers' paper has it."""
+    return Segmenter(partial(newmm.segment, custom_dict=Trie({*thai_words(), *TYPOS}), safe_mode=True))
+
+
+@cache
+def word_counts() -> dict[str, int]:
+    """How often the Thai National Corpus has each word of pythainlp's dictionary. Most compounds have 0."""
+    counts = tnc.unigram_word_freqs()
+    return {word: counts.get(word, 0) for word in thai_words()}
 
 
 def segment(text: str) -> list[str]:
@@ -132,4 +135,5 @@ def fine_tags(words: Sequence[str]) -> list[str]:
 @lru_cache(maxsize=1 << 16)
 def usual_tag(word: str) -> str:
     """The word's most frequent Universal Dependencies tag, or "" for a word that the treebank lacks."""
-    return pos_tag([word], engine="unigram", corpus="tud")[0][1]
+    # The tagger is slow, and the treebank has next to no word that the larger corpus lacks.
+    return pos_tag([word], engine="unigram", corpus="tud")[0][1] if word_counts().get(word) else ""

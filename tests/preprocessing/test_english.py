@@ -91,8 +91,8 @@ def test_numbers_and_hyphens_do_not_end_a_clause():
 
 
 def test_a_users_entries_match_in_any_case_and_inflection():
-    language = English(Lexicon(frozenset({"Rock-Solid"}), frozenset({"wobble"})), dictionary=["lid hinge"])
-    assert judged("The frame is rock solid. The lid hinge wobbles. Great.", language) == [
+    language = English(Lexicon(frozenset({"Rock-Solid"}), frozenset({"judder"})), dictionary=["lid hinge"])
+    assert judged("The frame is rock solid. The lid hinge judders. Great.", language) == [
         ("frame", "rock solid", 2),
-        ("lid hinge", "wobbles", -2),
+        ("lid hinge", "judders", -2),
     ]
