@@ -8,12 +8,11 @@ import numpy as np
 from topicmood.preprocessing.corpus.pairs import match_pairs
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
 from topicmood.preprocessing.opinions.extractor import Cells, Extractor
+from topicmood.preprocessing.opinions.negation import denials
 
 #: Between the aspect and the opinion in a pair's symbol.
 PAIR_MARK = "–"
 
-# A negation reaches over this many other words: 不是很干净, "not very clean".
-_NEGATION_REACH = 2
 _CONTENT = (Tag.NOUN, Tag.VERB, Tag.ADJECTIVE)
 
 
@@ -93,22 +92,22 @@ class Cutter:
 
     def _negated(self, tokens: Sequence[Token], offset: int) -> Iterator[Term]:
         """Nouns, verbs, adjectives and lexicon words, each negation joined to the word that it negates."""
-        negation, since = None, 0
-        for token in tokens:
-            polarity = self.language.lexicon.polarity(token.word)
-            since += 1
-            if since > _NEGATION_REACH + 1:
-                negation = None
-            if token.tag == Tag.NEGATION:
-                negation, since = (None if negation else token), 0
-            elif negation and (polarity or token.tag in _CONTENT):
-                symbol = f"{negation.word}{self.language.separator}{token.word}"
-                listed = self.language.lexicon.polarity(symbol)
-                symbol = symbol if listed else f"{negation.word}_{token.word}"
-                yield Term(symbol, offset + negation.start, offset + token.end, listed or -polarity)
-                negation = None
-            elif polarity or token.tag in _CONTENT:
-                yield Term(token.word, offset + token.start, offset + token.end, polarity)
+        lexicon = self.language.lexicon
+        heads = [
+            at
+            for at, token in enumerate(tokens)
+            if token.tag in _CONTENT or (token.tag != Tag.NEGATION and lexicon.polarity(token.word))
+        ]
+        denied = denials(self.language, tokens, heads)
+        for at in heads:
+            word, _, start, end = tokens[at]
+            if negation := denied.get(at):
+                phrase = f"{negation.word}{self.language.separator}{word}"
+                listed = lexicon.polarity(phrase)
+                symbol = phrase if listed else f"{negation.word}_{word}"
+                yield Term(symbol, offset + negation.start, offset + end, listed or -lexicon.polarity(word))
+            else:
+                yield Term(word, offset + start, offset + end, lexicon.polarity(word))
 
 
 class UnitKind(NamedTuple):

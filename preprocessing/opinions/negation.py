@@ -1,15 +1,23 @@
 """The degree and negation words that belong to a judging word."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from topicmood.preprocessing.grammar import Grammar
-from topicmood.preprocessing.language import Tag, Token
+from topicmood.preprocessing.language import Language, Tag, Token
 from topicmood.preprocessing.opinions.roles import REACH, Clause
 
 _MODIFIERS = re.compile(r"[DXGE](?:[DXGFLE]|(?<=D)e)*$|vU[FD]?$")  # not really very; 挑不出
 _FAR_NEGATION = re.compile(r"G([^GJCTl]{1,6})$")  # do not think it is; 没有想象中
-_ROLES_OF_TAGS = {Tag.NEGATION: "G", Tag.ADVERB: "D"}
+_ROLES_OF_TAGS = {
+    Tag.NEGATION: "G",
+    Tag.ADVERB: "D",
+    Tag.NOUN: "n",
+    Tag.VERB: "v",
+    Tag.ADJECTIVE: "a",
+    Tag.OTHER: "x",
+}
+_NO_GRAMMAR = Grammar()
 
 
 def modifiers(clause: Clause, grammar: Grammar, start: int, at: int) -> tuple[int, bool]:
@@ -56,13 +64,17 @@ def _reaches(far: re.Match[str], words: Sequence[str], grammar: Grammar, at: int
     return is_bare and heavy <= grammar.denied_words and not is_verdict
 
 
-def denials(tokens: Sequence[Token], heads: Sequence[int], grammar: Grammar) -> Iterator[Token | None]:
-    """The negation that denies each of the words at `heads`, if one does. It needs only the words' tags."""
-    clause = Clause([token.word for token in tokens], "".join(_ROLES_OF_TAGS.get(t.tag, "x") for t in tokens))
-    start = 0
-    for at in heads:
-        first, negated = (
-            modifiers(clause, grammar, start, at) if "G" in clause.roles[start:at] else (at, False)
-        )
-        yield tokens[clause.roles.index("G", first)] if negated else None
+def denials(language: Language, tokens: Sequence[Token], heads: Iterable[int]) -> dict[int, Token]:
+    """For bags of words: the negation that denies each of a clause's tokens at `heads`, where one does."""
+    roles = "".join(_ROLES_OF_TAGS[token.tag] for token in tokens)
+    clause, grammar = (
+        Clause([token.word for token in tokens], roles),
+        getattr(language, "grammar", _NO_GRAMMAR),
+    )
+    found, start = {}, 0
+    for at in heads if "G" in roles else ():
+        first, negated = modifiers(clause, grammar, start, at)
+        if negated:
+            found[at] = tokens[roles.index("G", first)]
         start = at + 1
+    return found
