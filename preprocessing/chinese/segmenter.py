@@ -54,8 +54,9 @@ class _NormalCharacters(dict[int, str]):
 _NORMAL_CHARACTERS = _NormalCharacters()
 
 
-# Simplified Chinese keeps these in some words (著名, 覆盖) and not in others (睡不著, 回覆).
-_BY_WORD = re.compile("[著覆瞭藉乾徵沈]")
+# Simplified Chinese keeps these in some words (著名, 覆盖) and not in others (睡不著, 回覆). OpenCC's tables
+# lack some words in which 著 stays.
+_BY_WORD = re.compile("(?<![原名巨土卓昭论論专專编編译譯])著|[覆瞭藉乾徵沈]")
 
 
 def normalize(text: str) -> str:

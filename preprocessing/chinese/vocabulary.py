@@ -38,7 +38,8 @@ class Vocabulary:
         )
         self.lexicon = lexicon
         user_words = set(map(normalize, dictionary))
-        roles = dict.fromkeys(user_words, "N")
+        roles = dict.fromkeys(GRAMMAR.findings | GRAMMAR.waits, "v") | dict.fromkeys(GRAMMAR.intruders, "n")
+        roles |= dict.fromkeys(user_words, "N")
         roles |= dict.fromkeys(DESCRIPTIONS, "a")
         roles |= {word: role for section, role in SECTION_ROLES.items() for word in SECTIONS[section]}
         roles |= GRAMMAR.roles | {"过": "R"}

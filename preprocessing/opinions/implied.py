@@ -1,7 +1,6 @@
 """Judgements that have no judging word: it does not open; we waited an hour."""
 
 import re
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from topicmood.preprocessing.grammar import Grammar, Words
@@ -60,7 +59,7 @@ def _by_rule(clause: Clause, grammar: Grammar, start: int, end: int) -> Implied 
         said = words[first : match.end()]
         if words[first] in grammar.absences or not grammar.harmless.isdisjoint(said):
             continue
-        if roles[first] == "G" and _is_about_oneself(words[max(start, first - 3) : first], said, grammar):
+        if roles[first] == "G" and _is_about_oneself(clause, grammar, start, first):
             continue
         if words[first] in grammar.short_negations and aspect.start > first:  # 不发货 is an act, not a lack
             return Implied(NOWHERE, range(first, aspect.stop), side)
@@ -70,10 +69,14 @@ def _by_rule(clause: Clause, grammar: Grammar, start: int, end: int) -> Implied 
     return None
 
 
-def _is_about_oneself(before: Sequence[str], denied: Sequence[str], grammar: Grammar) -> bool:
-    """ "I am not an expert" is, but "I cannot log in" and "I never received it" are not."""
-    is_failure = denied[0] in grammar.inabilities or not grammar.patronage.isdisjoint(denied)
-    return not (is_failure or grammar.speakers.isdisjoint(before))
+def _is_about_oneself(clause: Clause, grammar: Grammar, start: int, negation: int) -> bool:
+    """So is "I am not an expert", but not "I cannot log in" or "I never received it"."""
+    words = clause.words
+    verb = negation + 1 + clause.roles.startswith("F", negation + 1)
+    is_failure = words[negation] in grammar.inabilities or not grammar.patronage.isdisjoint(
+        words[verb : verb + 1]
+    )
+    return not (is_failure or grammar.speakers.isdisjoint(words[max(start, negation - 3) : negation]))
 
 
 def _story(

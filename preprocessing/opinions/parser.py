@@ -137,7 +137,7 @@ class Parser:
     def _remover(self, start: int, at: int) -> int | None:
         """Where the verb stands that does away with the fault at `at`: prevents leaks."""
         for verb in range(max(start, at - 3), at):
-            if self.words[verb] in self.grammar.removers and not self.roles[verb + 1 : at].strip("tanNpm"):
+            if self.words[verb] in self.grammar.removers and not self.roles[verb + 1 : at].strip("tanNpml"):
                 return verb
         return None
 

@@ -109,6 +109,21 @@ def test_the_search_finds_the_words_that_jieba_does(ours_and_jiebas, words):
     assert Counter(ours.cut("".join(words))) == Counter(theirs.lcut("".join(words), HMM=False))
 
 
+@pytest.mark.parametrize(
+    ("taiwanese", "simplified"),
+    [
+        ("睡不著", "睡不着"),
+        ("回覆", "回复"),
+        ("瞭解", "了解"),
+        ("顯著", "显著"),
+        ("原著", "原著"),
+        ("覆蓋", "覆盖"),
+    ],
+)
+def test_a_character_is_simplified_by_its_word(taiwanese, simplified):
+    assert segmenter.normalize(taiwanese) == segmenter.normalize(simplified) == simplified
+
+
 def test_review_words_get_the_tags_that_jieba_misses():
     tokens = CHINESE.tokens("日期不是很新鲜包装破损")
     assert [(token.word, token.tag) for token in tokens] == [
