@@ -14,6 +14,7 @@ _RULES = [
         (r"(?P<opinion>[vnNxaj]U[nNx]?|vG[vxpa])", -1),  # 打不开
         (r"(?P<opinion>G)[FLSvmet]{0,3}(?P<aspect>n?e?N)", -1),  # no towels
         (r"(?P<aspect>[Nn])[FS]{0,2}(?P<opinion>G)[lm]{0,2}$", -1),  # 发票也没有
+        (r"(?P<opinion>XE[vNnx]n?)", -1),  # 太容易掉
         (r"(?P<opinion>[DXG]{0,2}E[vNnx]n?)", 0),  # 容易吸收
         (r"(?P<opinion>X[vnNxaj][vnN]?)", -1),  # 太费神
         (r"(?P<opinion>G(?:[FLo]{0,2}[vnx]|[Lo]?t[an])[vn]?)", -1),  # never came

@@ -45,7 +45,7 @@ class Judge:
             if own != -blame or not excess <= grammar.degree:
                 return 2 * blame, "excess"
             if not is_sure:  # 太甜 may praise
-                return 0, "excess"
+                return 0 if len(excess) == 1 else blame, "excess"
         if own:  # To deny even faint praise is a clear complaint: does not work
             return sign * own * (2 if is_sure or (sign < 0 and own == -blame) else 1), ""
         if excess - grammar.degree:  # not too big
