@@ -50,9 +50,7 @@ class Lookup:
 
     @property
     def covariates(self) -> dict[str, int]:
-        return {
-            name: size for name, size in zip(self.index, self.shape, strict=False) if name not in self.latents
-        }
+        return {name: self.shape[axis] for axis, name in enumerate(self.index) if name not in self.latents}
 
     @property
     def line_shape(self) -> tuple[int, ...]:

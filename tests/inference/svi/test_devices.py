@@ -96,6 +96,7 @@ def test_a_whole_fit_mixes_no_devices(corpora, name, monkeypatch):
     assert not watch.mixed
 
 
+@pytest.mark.skipif(torch.__version__ < "2.13", reason="older ones may not sample a gamma on the meta device")
 @pytest.mark.parametrize("name", [*PROGRAMS, WALK], ids=[*PROGRAMS, "walk"])
 def test_a_program_follows_the_default_device(corpora, name):
     model = get_model(name)
