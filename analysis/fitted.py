@@ -21,6 +21,7 @@ from topicmood.inference.results.storage import (
 from topicmood.models import Model, Program
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.encoder.reader import RulesAndEncoder
+from topicmood.preprocessing.encoder.source import EncoderName
 from topicmood.preprocessing.language import Language
 from topicmood.preprocessing.languages import LANGUAGES, Languages, language_class
 from topicmood.preprocessing.lexicon import Lexicon
@@ -35,7 +36,7 @@ FORMAT_VERSION = 2
 #: By the name under which a file records them.
 EXTRACTORS: dict[str, type[Extractor]] = {kind.kind: kind for kind in (Rules, RulesAndEncoder)}
 
-_LIBRARIES = ("topicmood", "numpy", "numba", "torch", "pyro-ppl", "jieba", "pythainlp")
+_LIBRARIES = ("topicmood", "numpy", "numba", "torch", "pyro-ppl", "jieba", "pythainlp", "tokenizers")
 
 
 def _versions() -> dict[str, str]:
@@ -67,6 +68,7 @@ class FittedModel(NamedFit):
         source: Source,
         out: str | os.PathLike[str] | None = None,
         *,
+        encoder: EncoderName = "default",
         progress: bool = False,
         **reading: Any,
     ) -> Prediction:
@@ -75,13 +77,15 @@ class FittedModel(NamedFit):
         Args:
             source: A file, several files, or a DataFrame.
             out: A folder for opinions.csv and skipped.csv; not that of an analysis.
+            encoder: Where the fit's encoder is now, if its folder has moved. Any other is refused.
             reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
         """
         if out is not None:
             _check_folder(user_path(out), source)
-        reviews = self.extractor.readable(self.extractor.languages.mark(read_reviews(source, **reading)))
-        unit, run = self.posterior.wiring.unit, self.extractor.runner(None, progress)
-        corpus = build_corpus(reviews, self.extractor, unit, period=self.period, min_count=1, run=run)
+        extractor = self.extractor if encoder == "default" else self.extractor.with_encoder_at(encoder)
+        unit, run = self.posterior.wiring.unit, extractor.runner(None, progress)
+        reviews = extractor.readable(extractor.languages.mark(read_reviews(source, **reading)), unit)
+        corpus = build_corpus(reviews, extractor, unit, period=self.period, min_count=1, run=run)
         prediction = Prediction.of(self.posterior, reviews, corpus)
         if out is not None:
             prediction._write(out)

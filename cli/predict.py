@@ -1,6 +1,7 @@
 """topicmood predict."""
 
 from pathlib import Path
+from typing import Any
 
 import click
 
@@ -15,10 +16,11 @@ from topicmood.cli.options import reading_options
     "--out", required=True, metavar="DIR2", type=click.Path(path_type=Path), help="For the results."
 )
 @click.option("--model", metavar="FILE.py:NAME", help="Your program again, if the fit asks for it.")
+@click.option("--encoder", default="default", metavar="FOLDER", help="Where the fit's encoder has moved to.")
 @reading_options
 def predict(
-    folder: Path, files: tuple[Path, ...], out: Path, model: str | None, **reading: str | None
+    folder: Path, files: tuple[Path, ...], out: Path, model: str | None, **options: Any
 ) -> None:
     """Label new reviews with the model that analyze saved in DIR."""
-    prediction = topicmood.load(folder, model=model).predict(list(files), out, progress=True, **reading)
+    prediction = topicmood.load(folder, model=model).predict(list(files), out, progress=True, **options)
     click.echo("\n".join([*prediction.notes, prediction.summary(), f"Wrote {out / 'opinions.csv'}"]))

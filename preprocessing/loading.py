@@ -1,5 +1,6 @@
 """From a source to reviews, their language, and a corpus, each in one call."""
 
+import logging
 import os
 from collections.abc import Iterable
 from dataclasses import replace
@@ -89,7 +90,8 @@ def with_extractor(
     try:
         found = find_encoder(encoder) if unit == "opinions" else None
     except Unavailable as error:
-        found, reviews = None, reviews.noting(str(error))
+        logging.getLogger("topicmood").warning("%s The rules read alone, and will miss more.", error)
+        found = None
     extractor: Extractor
     if found:
         head, space = learnt(found, device)
@@ -98,8 +100,7 @@ def with_extractor(
     else:
         reviews, languages = with_languages(reviews, language, **words)
         extractor = Rules(languages)
-    reviews = _at_least_one(extractor.readable(reviews))
-    return reviews.noting(f"Read with {extractor}.") if unit == "opinions" else reviews, extractor
+    return _at_least_one(extractor.readable(reviews, unit)), extractor
 
 
 def load_corpus(

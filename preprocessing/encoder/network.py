@@ -38,8 +38,11 @@ class Network:
             self.model = Bert(folder, self.device, int8.Int8Block if in_integers else None)
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # The tokenizers library raises nothing narrower.
-            cause = str(error).strip().partition("\n")[0]
-            raise InputError(f"The encoder in {folder} cannot be loaded: {cause}") from error
+            cause = str(error).strip().partition("\n")[0].rstrip(".")
+            cause = f"it lacks {cause}" if isinstance(error, KeyError) else cause
+            raise InputError(f"The encoder in {folder} cannot be loaded: {cause}; choose another.") from error
+        if self.tokenizer.get_vocab_size() > len(self.model.tokens):
+            raise InputError(f"The encoder in {folder} has another model's tokenizer.json; copy it again.")
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(min(_LONGEST, len(self.model.positions)))
         self.space = self.tokenizer.token_to_id("▁")

@@ -1,7 +1,7 @@
 """The extractor that reads with the rules and a sentence encoder together."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from itertools import chain
 from typing import Any, NamedTuple
@@ -13,12 +13,13 @@ from topicmood.preprocessing.encoder.candidates import Candidate, candidates
 from topicmood.preprocessing.encoder.examples import plain_form
 from topicmood.preprocessing.encoder.head import Head
 from topicmood.preprocessing.encoder.readings import Readings
-from topicmood.preprocessing.encoder.source import Encoder
+from topicmood.preprocessing.encoder.source import Encoder, EncoderName, find_encoder
 from topicmood.preprocessing.encoder.space import Space
 from topicmood.preprocessing.language import Language, Opinion
 from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.opinions.extractor import Cells, Extractor, Found
+from topicmood.support.errors import InputError
 from topicmood.support.workers import cores
 
 _CORES_A_PROCESS, _MOST_PROCESSES = 4, 3
@@ -53,8 +54,15 @@ class RulesAndEncoder(Extractor):
     def __str__(self) -> str:
         return f"the rules and the encoder {self.encoder}"
 
+    def with_encoder_at(self, place: EncoderName) -> "RulesAndEncoder":
+        found = find_encoder(place)
+        if found is None or found.revision != self.encoder.revision:
+            raise InputError(f"This model reads only with {self}; fit again to use {found or 'none'}.")
+        return replace(self, encoder=found)
+
     def runner(self, scheduler: str | None, progress: bool) -> Callable[..., list[Any]]:
         """Each process holds an encoder and keeps several cores busy with it, so a few are enough."""
+        self.encoder.folder()  # Downloaded, or refused, once and before any work.
         workers = min(1 + cores() // _CORES_A_PROCESS, _MOST_PROCESSES)
         return partial(super().runner(scheduler, progress), workers=workers, device=self.device)
 
@@ -75,8 +83,8 @@ class RulesAndEncoder(Extractor):
                 by_span.get((one.start, one.end, one.polarity)) or _settled(one, text, self.languages[name])
                 for one in opinions[-1]
             ]
-        evidence = -np.logaddexp(0, np.outer([verdict.side for verdict in taken], [-1, 1]))
-        return Found(opinions, {"evidence": evidence.astype(np.float32), "vector": _vectors(taken, readings)})
+        evidence = weighing.evidence_of(np.array([verdict.side for verdict in taken]))
+        return Found(opinions, {"evidence": evidence, "vector": _vectors(taken, readings)})
 
     def _verdicts(
         self, found: list[list[Candidate]], languages: list[Language], readings: Readings
@@ -90,9 +98,9 @@ class RulesAndEncoder(Extractor):
         ]
         signs = weighing.Signs(
             review,
+            names,
             np.array([candidate.by_rules for candidate in every], bool),
             np.array([candidate.opinion.polarity for candidate in every], int),
-            np.where(names == "chinese", weighing.TRUST_IN_CHINESE, weighing.TRUST_IN_RULES),
             np.array(settled, bool),
             *readings.log_odds([candidate.clause for candidate in every], names),
         )

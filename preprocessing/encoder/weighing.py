@@ -7,45 +7,67 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.special import expit
+from scipy.special import expit, log_expit
 
 #: The side of what the user has settled, by a word of their own lists or by a column of pros or cons.
 SETTLED = 6.0
-#: What each step of the rules' polarity adds to the side. The Chinese lists are by far the fullest.
-TRUST_IN_RULES, TRUST_IN_CHINESE = 0.75, 1.5
 
-_RULES_ON_JUDGING = 1.5
-# Real complaints are put more gently than the examples.
-_LEANING = -0.1
+_RULES_ON_JUDGING, _SHARE_OF_JUDGING, _MOST_JUDGING = 1.5, 0.5, 6.0
 # A clause this clear owes nothing to its context.
-_CLEAR, _SHARE_OF_CONTEXT = 2.5, 0.5
-# As TSEM+'s prior on a review's mix of sentiments.
+_CLEAR, _SHARE_OF_CONTEXT = 3.0, 0.5
+# The prior on a review's mix of sentiments.
 _MIXING = 0.4
-# What a side and judging must add up to, for a complaint and for praise. A false complaint misleads most.
-# Most clauses that the rules pass over only set the scene, and their praise is mostly said elsewhere too.
-_BAR_BY_RULES, _BAR_WITHOUT = (3.5, 1.5), (5.5, 7.0)
-_SHARE_OF_JUDGING = 0.5
-# The least judging of a review's only opinion.
-_LEAST_JUDGING = -1.5
+# The merit that a complaint and praise need. A false complaint misleads most.
+_BAR_BY_RULES = 3.0, 1.5
+# The judging of a review's only opinion, with half its side added.
+_LEAST_ALONE = 1.0, 0.5
+_SHRINKING, _SUREST = 0.65, 4.5
+
+
+class Habits(NamedTuple):
+    """What differs between languages.
+
+    Attributes:
+        trust: What each step of the rules' polarity adds to the side.
+        leaning: Added to every side. Outside English and Chinese, the encoder hears complaints faintly.
+        complaint_bar, praise_bar: The merit that a clause needs if the rules pass over it. Where there are
+            rules, most such clauses only set the scene, and their praise is mostly said elsewhere too.
+    """
+
+    trust: float = 1.25
+    leaning: float = 0.0
+    complaint_bar: float = 4.0
+    praise_bar: float = 9.0
+
+
+_HABITS = {
+    "chinese": Habits(trust=2.0),
+    "thai": Habits(leaning=-0.5),
+    "other": Habits(leaning=-0.5, complaint_bar=2.5, praise_bar=5.0),
+}
 
 
 class Signs(NamedTuple):
     """What is known of each candidate.
 
     Attributes:
-        review: Its review's number.
-        by_rules, polarity, trust: Whether the rules found it, their polarity, and what a step of that weighs.
+        review, language: Its review's number, and the name of that one's language.
+        by_rules, polarity: Whether the rules found it, and their polarity.
         settled: Whether that polarity comes from the user's own words.
         side, judging: The encoder's reading of the clause alone.
     """
 
     review: np.ndarray
+    language: np.ndarray
     by_rules: np.ndarray
     polarity: np.ndarray
-    trust: np.ndarray
     settled: np.ndarray
     side: np.ndarray
     judging: np.ndarray
+
+    def habit(self, name: str) -> np.ndarray:
+        codes, languages = pd.factorize(self.language)
+        return np.array([getattr(_HABITS.get(each, Habits()), name) for each in languages])[codes]
 
 
 def needs_context(signs: Signs) -> np.ndarray:
@@ -60,18 +82,30 @@ def weigh(
     share = np.where(_is_clear(signs), 0, _SHARE_OF_CONTEXT)
     side = _with_rules(signs, signs.side + share * (context_side - signs.side))
     judging = _judging(signs)
-    in_the_end = side + _mood_of_the_rest(signs, side, judging > 1)
-    bars = np.where(signs.by_rules[:, None], _BAR_BY_RULES, _BAR_WITHOUT)
-    bar = np.where(in_the_end < 0, *bars.T)
-    has_own_side = signs.by_rules | (side * np.sign(in_the_end) > 1)
-    kept = signs.settled | (has_own_side & (np.abs(in_the_end) + _SHARE_OF_JUDGING * judging > bar))
+    # A story of a fault should be found amid praise too, so the rest of the review counts for less with it.
+    in_review = side + np.where(signs.by_rules, 1, 0.5) * _mood_of_the_rest(signs, side, judging > 1)
+    merit = np.abs(in_review) + _SHARE_OF_JUDGING * np.minimum(judging, _MOST_JUDGING)
+    with_rules = merit > np.where(in_review < 0, *_BAR_BY_RULES)
+    without = merit > np.where(side < 0, signs.habit("complaint_bar"), signs.habit("praise_bar"))
+    kept = signs.settled | np.where(signs.by_rules, with_rules, without & (side * in_review > 0))
+    return side, kept | _best_left(signs, kept, side, np.maximum(judging, context_judging))
 
-    # A review was written to say something. Where none of it has passed, its best clause needs little.
-    judging = np.maximum(judging, context_judging)
-    left = np.flatnonzero((_in_review(signs, kept) == 0) & (judging > _LEAST_JUDGING))
+
+def _best_left(signs: Signs, kept: np.ndarray, side: np.ndarray, judging: np.ndarray) -> np.ndarray:
+    """A review was written to say something. Where none of it has passed, its best clause needs little."""
+    likely = judging + np.abs(side) / 2 > np.where(side < 0, *_LEAST_ALONE)
+    left = np.flatnonzero(likely & (_in_review(signs, kept) == 0))
     merit = pd.Series(np.abs(side[left]) + _SHARE_OF_JUDGING * judging[left], left)
-    kept[merit.groupby(signs.review[left]).idxmax().to_numpy(int)] = True
-    return side, kept
+    return np.isin(np.arange(len(kept)), merit.groupby(signs.review[left]).idxmax())
+
+
+def evidence_of(sides: np.ndarray) -> np.ndarray:
+    """Side × 2: the log probabilities of praise and of complaint.
+
+    Rules and encoder read the same words, so their sum is too sure; and irony defeats the surest reading.
+    """
+    honest = np.where(np.abs(sides) == SETTLED, sides, _SUREST * np.tanh(_SHRINKING * sides / _SUREST))
+    return log_expit(np.outer(honest, [1, -1])).astype(np.float32)
 
 
 def polarity_of(side: float) -> int:
@@ -80,7 +114,7 @@ def polarity_of(side: float) -> int:
 
 
 def _with_rules(signs: Signs, side: np.ndarray) -> np.ndarray:
-    weighed = side + signs.trust * signs.polarity + _LEANING
+    weighed = side + signs.habit("trust") * signs.polarity + signs.habit("leaning")
     return np.where(signs.settled, SETTLED * np.sign(signs.polarity), weighed)
 
 
@@ -93,7 +127,7 @@ def _judging(signs: Signs) -> np.ndarray:
 
 
 def _mood_of_the_rest(signs: Signs, side: np.ndarray, counted: np.ndarray) -> np.ndarray:
-    """What the model will add to each side for the other opinions of its review."""
+    """What the other opinions of its review say of each side."""
     shares = counted * expit([side, -side])
     praise, complaints = (_in_review(signs, each) - each + _MIXING for each in shares)
     return np.log(praise / complaints)

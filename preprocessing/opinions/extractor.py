@@ -2,16 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
+from topicmood.preprocessing.encoder.source import EncoderName, find_encoder
 from topicmood.preprocessing.language import Opinion
 from topicmood.preprocessing.languages import LANGUAGES, Languages
 from topicmood.preprocessing.opinions.sides import with_sides
 from topicmood.preprocessing.opinions.themes import in_themes_of
 from topicmood.preprocessing.reading.reviews import Reviews, Stretch
+from topicmood.support.errors import InputError
 from topicmood.support.tasks import text_runner
 
 UNREADABLE = "in a language that topicmood cannot read"
@@ -47,6 +49,12 @@ class Extractor(ABC):
     def from_settings(cls, languages: Languages, settings: dict[str, Any]) -> "Extractor":
         return cls(languages)
 
+    def with_encoder_at(self, place: EncoderName) -> "Extractor":
+        """The same extractor, if `place` holds the very encoder that it reads with."""
+        if find_encoder(place):
+            raise InputError(f"This model reads with {self}; fit again to use an encoder.")
+        return self
+
     def runner(self, scheduler: str | None, progress: bool) -> Callable[..., list[Any]]:
         """What `build_corpus` takes as `run`."""
         return text_runner(scheduler, progress)
@@ -56,8 +64,8 @@ class Extractor(ABC):
         opinions = in_themes_of(self.languages.main.name, name, opinions)
         return with_sides(opinions, text, cells, self.languages, name) if cells else opinions
 
-    def readable(self, reviews: Reviews) -> Reviews:
-        """Reviews that `Languages.mark` has marked, less those that this cannot read, and a note of both."""
+    def readable(self, reviews: Reviews, unit: str) -> Reviews:
+        """Reviews that `Languages.mark` has marked, less those that this cannot read, with notes of both."""
         names, counts = reviews.table["language"], []
         for name, count in names.value_counts().items():
             shown = name.capitalize() if name in LANGUAGES else name
@@ -65,9 +73,9 @@ class Extractor(ABC):
             if name not in self.languages:
                 reason = NOT_OURS if name in LANGUAGES else UNREADABLE
                 reviews = reviews.without(names.index[names == name], f"{reason}: {shown}")
-        if (names == self.languages.main.name).all():
-            return reviews
-        return replace(reviews, notes=(*reviews.notes, f"Reviews by language: {', '.join(counts)}."))
+        if (names != self.languages.main.name).any():
+            reviews = reviews.noting(f"Reviews by language: {', '.join(counts)}.")
+        return reviews.noting(f"Read with {self}.") if unit == "opinions" else reviews
 
 
 class Rules(Extractor):
