@@ -17,6 +17,7 @@ SECTIONS = {
     "gibbs": ["lda_sweeps", "model_sweeps", "variant_sweeps", "two_threads"],
     "svi": ["svi_quality", "svi_speed", "svi_memory", "scoring"],
     "pipeline": ["extraction", "whole_analysis", "first_run", "scale"],
+    "encoder": ["beside_bertopic", "encoder_scale"],
 }
 MODULES = {section: module for module, sections in SECTIONS.items() for section in sections}
 

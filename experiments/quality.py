@@ -1,4 +1,4 @@
-"""Opinion mining against people's labels: every model, two peers, and TSEM+ with each part taken out.
+"""Opinion mining against people's labels: every model, two peers, and TSEM+ with parts taken out.
 
 DATA/opinions holds NAME.reviews.csv and NAME.gold.csv. SCORER is a Python file with `read(path)`,
 `score(gold, predicted)` and `overlap(gold, predicted)`. The peers need the extra `peers`.
@@ -31,7 +31,7 @@ def analyzed(reviews: Path, seed: int, **options: Any) -> pd.DataFrame:
 
 def rules_alone(reviews: Path, seed: int) -> pd.DataFrame:
     """The extractor's own polarity, with a coin where it has none."""
-    passages = topicmood.load_corpus(reviews, "opinions").passages
+    passages = topicmood.load_corpus(reviews, "opinions", encoder="none").passages
     coin = np.random.default_rng(seed).uniform(-0.5, 0.5, len(passages))
     return passages.assign(
         sentiment=np.where(passages["polarity"].astype(int) + coin > 0, "positive", "negative")
@@ -64,9 +64,10 @@ def snownlp(reviews: Path) -> pd.DataFrame:
     return clauses(reviews).assign(sentiment=clauses(reviews)["opinion"].map(side))
 
 
-one_chain = partial(analyzed, chains=1)
+one_chain = partial(analyzed, chains=1, encoder="none")
 METHODS: dict[str, Method] = {
     "tsem-plus": analyzed,
+    "no-encoder": partial(analyzed, encoder="none"),
     **{model: partial(one_chain, model=model) for model in ("tsem", "tsem-n", "jst", "asum", "lda", "wlda")},
     "tomotopy": tomotopy_lda,
     "snownlp": lambda reviews, _: snownlp(reviews),

@@ -1,4 +1,4 @@
-"""Whole jobs, each in a new process, beside jieba.posseg."""
+"""Whole jobs with the rules alone, each in a new process, beside jieba.posseg."""
 
 import os
 import re
@@ -101,6 +101,10 @@ def _printed(script: str, file: Path) -> float:
 
 
 def _analyze(file: Path, *options: str, **environment: str) -> Usage:
+    return usage_of_analysis(file, "--encoder", "none", *options, **environment)
+
+
+def usage_of_analysis(file: Path, *options: str, **environment: str) -> Usage:
     with tempfile.TemporaryDirectory() as out:
         start, peak = perf_counter(), 0
         command = [sys.executable, "-c", _ANALYZE, "analyze", str(file), "--out", out, *options]
