@@ -9,7 +9,6 @@ from time import perf_counter
 
 import numpy as np
 import pandas as pd
-
 from benchmarks.pipeline import CHINESE, Usage, spliced_reviews, usage_of_analysis
 
 _BERTOPIC = """
