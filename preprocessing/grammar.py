@@ -76,6 +76,7 @@ class Grammar:
     faults: Words = _NONE
     speakers: Words = _NONE  # What they deny of themselves is no complaint: I have not set it up.
     inabilities: Words = _NONE  # The negations that complain even so: I cannot set it up.
+    receipts: Words = _NONE  # The verbs that do, with those of `patronage`: I never received it.
 
     # Degree and amount
     degree: Words = _NONE  # Strengthen or soften, and belong to the opinion's words.
@@ -87,7 +88,7 @@ class Grammar:
     little: Words = _NONE  # Their opposites: low.
     wanted: Words = _NONE  # Nouns of which more is better: quality.
     unwanted: Words = _NONE  # Nouns of which more is worse: price.
-    either: Words = _NONE  # Nouns of which more may be either: size.
+    either: Words = _NONE  # Nouns of which more may be either, and amounts that do not lean: size, long.
 
     # What starts a new statement
     conjunctions: Words = _NONE  # May stand between two opinions or two aspects.

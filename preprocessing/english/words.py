@@ -42,7 +42,7 @@ def _sound(word: str) -> str:
 _BY_SOUND = {
     _sound(word + ending): word
     for ending in ("s", "ed", "")
-    for word in sorted(LEXICON.positive | LEXICON.negative)
+    for word in sorted((LEXICON.positive | LEXICON.negative) - GRAMMAR.leaning)
     if len(word) >= _LONG and word.isalpha()
 }
 

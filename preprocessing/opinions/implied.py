@@ -17,7 +17,7 @@ _RULES = [
         (r"(?P<opinion>XE[vNnx]n?)", -1),  # 太容易掉
         (r"(?P<opinion>[DXG]{0,2}E[vNnx]n?)", 0),  # 容易吸收
         (r"(?P<opinion>X[vnNxaj][vnN]?)", -1),  # 太费神
-        (r"(?P<opinion>G(?:[FLo]{0,2}[vnx]|[Lo]?t[an])[vn]?)", -1),  # never came
+        (r"(?P<opinion>G(?:[FLo]{0,2}[vnx]|[Lo]?t[an]|L(?=o)|p(?=xv))[vn]?)", -1),  # never came
         (r"(?P<opinion>D[vnNx][vn]?|DL[nm])[le]{0,2}$", 0),  # 很走心
         (r"(?P<opinion>m{1,3}[^m]?Y[vN])", -1),  # 五天才到
         (r"(?P<opinion>Z[^l]{0,4})", -1),  # keeps turning off
@@ -73,9 +73,10 @@ def _by_rule(clause: Clause, grammar: Grammar, start: int, end: int) -> Implied 
 def _is_about_oneself(clause: Clause, grammar: Grammar, start: int, negation: int) -> bool:
     """So is "I am not an expert", but not "I cannot log in" or "I never received it"."""
     words = clause.words
-    verb = negation + 1 + clause.roles.startswith("F", negation + 1)
-    is_failure = words[negation] in grammar.inabilities or not grammar.patronage.isdisjoint(
-        words[verb : verb + 1]
+    at = negation + 1 + clause.roles.startswith("F", negation + 1)
+    verb = words[at] if at < len(words) else ""
+    is_failure = (
+        words[negation] in grammar.inabilities or verb in grammar.patronage or verb in grammar.receipts
     )
     return not (is_failure or grammar.speakers.isdisjoint(words[max(start, negation - 3) : negation]))
 

@@ -40,7 +40,8 @@ def modifiers(clause: Clause, grammar: Grammar, start: int, at: int) -> tuple[in
 def _reaches(far: re.Match[str], words: Sequence[str], grammar: Grammar, at: int) -> bool:
     """Whether a negation reaches over other words to the one at `at`."""
     between = words[far.start(1) : far.end()]
-    is_fault = words[at] in grammar.faults and far.end() == at
+    verbs = {word for word, role in zip(between, far[1], strict=True) if role == "v"}
+    is_fault = words[at] in grammar.faults and far.end() == at and verbs <= grammar.findings
     if not is_fault and not grammar.unmatched.isdisjoint(
         words[far.start(1) : at]
     ):  # never seen such a bad one

@@ -111,7 +111,7 @@ ADJECTIVE_LAST = WordOrder(
             "DX": [(r"(?<=[JjaM])[DX]|(?<=v)[DX](?![JjaM])|(?<=[JjaMv][DX])[DX]", "S")],
             "M": [(r"(?:(?<=w)|(?<=w[FLDGn]))M|M(?=S|l*$)|(?<=[DXG])M", "J"), (r"M", "a")],
             "j": [(r"j(?=[nNwv])", "v"), (r"(?<=[nNw])j(?!S)", "n"), (r"j", "J")],
-            "aw": [(r"(?<=[DXG])a|a(?=S)", "J"), (r"w", "N")],
+            "aw": [(r"(?<=[DXG])a|(?<=GF)a|a(?=S)", "J"), (r"w", "N")],
             "DXU": [(r"[DX](?![DXF]{0,2}J)", "F"), (r"U(?=[FD]{0,2}[vJaL])|(?<![vJnx])U", "G")],
         }
     ),

@@ -17,6 +17,7 @@ _COMPLEMENT = re.compile(r"l?e?S+|(?P<negation>U)")  # warm enough; 好极了; �
 _FAULT = re.compile(r"(?:C[nNv]{0,2}|[Nne]?)[Jj]")  # no freezing or screen issues
 _IDLE_SUBJECT = re.compile(r"(?<!B)pF{0,2}$")  # 人很多 and 天气热 describe nothing that is reviewed.
 _RIVAL = re.compile(r"[^BOvoeJ]*O(?:[^piBC]|BO)*")
+_OWN_ACT = re.compile(r"W[pxFL]{0,4}[vL]")
 _JUDGING = re.compile(r"[JIW]")
 _UNUSED_NEGATION = re.compile(r"G[FL]?v")
 _DENIED_ACT = re.compile(r"GF{0,2}[av]?[vL]")
@@ -156,14 +157,10 @@ class Parser:
     def _of_rivals(self, phrases: Iterator[Phrase], start: int) -> Iterator[Phrase]:
         """A rival's merit is a complaint, and what it cannot do is praise. Its other faults judge nothing."""
         for phrase in phrases:
-            if not _RIVAL.fullmatch(
-                self.roles, max(start, phrase.opinion.start - REACH), phrase.opinion.start
-            ):
+            first, last = phrase.opinion.start, phrase.opinion.stop
+            if not _RIVAL.fullmatch(self.roles, max(start, first - REACH), first):
                 yield phrase
-            elif (
-                phrase.polarity * self.blame < 0
-                or "U" in self.roles[phrase.opinion.start : phrase.opinion.stop]
-            ):
+            elif phrase.polarity * self.blame < 0 or "U" in self.roles[first:last]:
                 yield phrase._replace(polarity=-conceded(phrase.polarity), cue="rival")
 
     def _wish(self, start: int, end: int, floor: int) -> Iterator[Phrase]:
@@ -171,9 +168,7 @@ class Parser:
         words, grammar = self.words, self.grammar
         if words[start] not in grammar.wishes and words[start] not in grammar.requests:
             return
-        if not (
-            grammar.sooner.isdisjoint(words[start:end]) or grammar.patronage.isdisjoint(words[start:end])
-        ):
+        if words[start] in grammar.wishes and self._came_late(start, end):
             yield Phrase(NOWHERE, range(start, end), words[start], False, -self.blame, "regret")
             return
         judged = list(self._judgements(start, end))
@@ -195,6 +190,12 @@ class Parser:
         negated = better is not None and better.polarity * self.blame <= 0
         yield Phrase([*aspects, NOWHERE][0], range(start, last), head, negated, self.blame, "wish")
 
+    def _came_late(self, start: int, end: int) -> bool:
+        """I wish I had bought it sooner; but not, I wish it had come sooner."""
+        act = _OWN_ACT.match(self.roles, start, end)
+        is_own = act is not None and self.words[act.end() - 1] in self.grammar.patronage
+        return is_own and not self.grammar.sooner.isdisjoint(self.words[start:end])
+
     def _is_comparative(self, phrase: Phrase) -> bool:
         near = self.words[max(0, phrase.opinion.start - 1) : phrase.opinion.stop]
         is_wanted = phrase.polarity * self.blame < 0 or self.roles[phrase.opinion.stop - 1] == "S"
@@ -202,9 +203,8 @@ class Parser:
 
     def _question(self, start: int, end: int) -> Iterator[Phrase]:
         """To ask about a fault is to complain: is it broken? So is to ask about a merit in protest."""
-        is_protest = "Z" in self.roles[start:end] or not self.grammar.protests.isdisjoint(
-            self.words[start:end]
-        )
+        words, roles = self.words[start:end], self.roles[start:end]
+        is_protest = "Z" in roles or not self.grammar.protests.isdisjoint(words)
         for phrase in self._statement(start, end):
             if is_protest or self.blame in (conceded(phrase.polarity), self.judge.sides.get(phrase.head)):
                 yield phrase._replace(polarity=self.blame, cue="question")

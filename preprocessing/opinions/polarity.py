@@ -54,7 +54,7 @@ class Judge:
             return blame, "lack"
         if not grammar.reservations.isdisjoint(words[max(0, at - REACH) : at]):  # 就是大
             return blame, "reservation"
-        return (0 if noun in grammar.either else -sign * amount * blame), ""
+        return (0 if noun in grammar.either or word in grammar.either else -sign * amount * blame), ""
 
     def _worth(self, noun: str) -> int:
         """The polarity of having more of it."""

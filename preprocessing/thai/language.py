@@ -10,10 +10,14 @@ from topicmood.preprocessing.thai.segmentation import Segmenter
 from topicmood.preprocessing.thai.vocabulary import GRAMMAR, LEXICON, Vocabulary, unlisted_tag
 
 _CHUNK = r"(?:[^\s.,;!?()…]|(?<=\d)[.,](?=\d)|(?<=[ก-ฮ])\.(?=[ก-ฮ]\.))++"
-_UNFINISHED = "|".join(f"(?<={word})" for word in ("ไม่", "ไม่มี", "ไม่ใช่", "และ", "กับ", "คือ"))
+_UNFINISHED = "|".join(f"(?<={word})" for word in ("ไม่", "ไม่มี", "ไม่ใช่", "และ", "กับ", "คือ", "แต่"))
 # A space ends a clause, except where spelling asks for one: around Latin words and numbers, before ๆ and และ,
 # and after a word that needs another.
 _CLAUSE = rf"{_CHUNK}(?:(?:(?<=[A-Za-z\d]) |(?:{_UNFINISHED}) | (?=[A-Za-z\dๆ]|และ)){_CHUNK})*+"
+
+
+# After a judging word these only round it off: สวยดี, อร่อยหมด.
+_AFTER_JUDGEMENT = ("ดี", "หมด")
 
 
 @lru_cache(maxsize=2)
@@ -55,7 +59,7 @@ class Thai(RuleLanguage):
     def _tags(self, words: list[str]) -> list[Tag]:
         tags = [self._tag(word, after) for word, after in zip(words, [*words[1:], ""], strict=False)]
         for at in range(1, len(words)):
-            if words[at] == GRAMMAR.good and self.lexicon.polarity(words[at - 1]):  # สวยดี: rather pretty
+            if words[at] in _AFTER_JUDGEMENT and self.lexicon.polarity(words[at - 1]):
                 tags[at] = Tag.OTHER
         return tags
 

@@ -37,6 +37,9 @@ KINDS = {
     "praise by what is missed": (PRAISE, [
         "不买就亏了", "别的店喝不到的口味", "I wish I had bought it sooner", "Couldn't be more pleased",
     ]),
+    "a wish for the seller to be sooner": (COMPLAINT, [
+        "I wish it had come sooner", "I wish I had received it earlier",
+    ]),
     "a negation that does not reach the verdict": (COMPLAINT, [
         "还没出门就坏了", "I could not be more disappointed", "never seen such a dirty kitchen",
     ]),
