@@ -1,14 +1,18 @@
 """What might be an opinion: each that the rules find, and each clause that they pass over."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import compress
 from typing import NamedTuple
+
+import numpy as np
 
 from topicmood.preprocessing.encoder.examples import plain_form
 from topicmood.preprocessing.language import Language, Opinion, Reading, Span
 
 # About 40 of the encoder's tokens.
 _LONGEST_CONTEXT = 150
+_SEVERAL = 2
 
 
 class Candidate(NamedTuple):
@@ -37,6 +41,24 @@ def candidates(language: Language, text: str) -> list[Candidate]:
         for piece, clause in zip(run, clauses, strict=True):
             found.append(Candidate(piece.opinion, piece.by_rules, clause, context, clauses))
     return found
+
+
+def worth_encoding(
+    by_review: list[list[Candidate]], look_harmless: Callable[[list[str]], np.ndarray]
+) -> list[list[Candidate]]:
+    """Where the rules find several opinions, another clause matters only if it may be a complaint."""
+    rich = [sum(one.by_rules for one in each) >= _SEVERAL for each in by_review]
+    spare = list({one.clause for each in compress(by_review, rich) for one in each if not one.by_rules})
+    harmless = set(compress(spare, look_harmless(spare)))
+
+    def without_harmless(review: list[Candidate]) -> list[Candidate]:
+        left = [one for one in review if one.by_rules or one.clause not in harmless]
+        clauses = {one.clause for one in left}
+        return [one._replace(neighbours=tuple(filter(clauses.__contains__, one.neighbours))) for one in left]
+
+    return [
+        without_harmless(each) if is_rich else each for each, is_rich in zip(by_review, rich, strict=True)
+    ]
 
 
 def _runs(language: Language, text: str) -> Iterator[list[_Piece]]:

@@ -6,6 +6,7 @@ misreads a word: it takes 一般, "so-so", for "general".
 
 import re
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from zlib import crc32
 
@@ -14,12 +15,14 @@ import pandas as pd
 from scipy.linalg import lapack
 from scipy.sparse import csr_array
 
+from topicmood.support.workers import cores
+
 #: What each label teaches of the side, and of whether a clause judges. "So-so" is a mild complaint.
 _TARGETS = {"praise": (1, 1), "complaint": (-1, 1), "middling": (-0.5, 1), "none": (0, -1)}
 _SHARPNESS, _SHARE_OF_SPELLING, _RIDGE = 4.0, 0.4, 2.0
 _WIDTH, _BUCKETS, _LENGTH = 128, 1 << 17, 127
 _ROWS_AT_ONCE = 128
-_LEAST_ACCURACY = 0.8
+_LEAST_ACCURACY, _HARMLESS = 0.8, 0.03
 _SYLLABIC = re.compile("[ぁ-ヿ㐀-鿿가-힣]")
 
 
@@ -72,8 +75,16 @@ class Head:
         short, landmarks = _shortened(vectors, self.centre, self.axes), self.landmarks.astype(np.float32)
         weights = np.ascontiguousarray(self.weights.T)
         pieces = np.array_split(short, len(short) // _ROWS_AT_ONCE + 1)
-        by_vector = [np.einsum("tl,sl->ts", _kernel(piece, landmarks), weights) for piece in pieces]
-        return np.concatenate(by_vector) + _letters(texts) @ self.spelling.astype(np.float32)
+        with ThreadPoolExecutor(cores()) as pool:
+            by_vector = pool.map(
+                lambda piece: np.einsum("tl,sl->ts", _kernel(piece, landmarks), weights), pieces
+            )
+            return self._by_spelling(texts) + np.concatenate(list(by_vector))
+
+    def look_harmless(self, texts: Sequence[str]) -> np.ndarray:
+        """Whether each text's spelling speaks against a complaint. This takes no encoding."""
+        side, judging = self._by_spelling(texts).T
+        return side - judging / 2 > _HARMLESS
 
     def log_odds(self, scores: np.ndarray, language: str) -> np.ndarray:
         """Of praise against complaint, were both equally common, and of judging against not."""
@@ -82,6 +93,9 @@ class Head:
     def knows(self, language: str) -> bool:
         """Whether the encoder tells praise from complaint in that language."""
         return self.accuracy[self._known(language)] >= _LEAST_ACCURACY
+
+    def _by_spelling(self, texts: Sequence[str]) -> np.ndarray:
+        return _letters(texts) @ self.spelling.astype(np.float32)
 
     def _known(self, language: str) -> str:
         return language if language in self.accuracy else "other"

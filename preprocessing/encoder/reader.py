@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topicmood.preprocessing.encoder import weighing
-from topicmood.preprocessing.encoder.candidates import Candidate, candidates
+from topicmood.preprocessing.encoder.candidates import Candidate, candidates, worth_encoding
 from topicmood.preprocessing.encoder.examples import plain_form
 from topicmood.preprocessing.encoder.head import Head
 from topicmood.preprocessing.encoder.readings import Readings
@@ -69,6 +69,7 @@ class RulesAndEncoder(Extractor):
     def read(self, texts: Sequence[str], languages: Sequence[str], cells: Sequence[Cells]) -> Found:
         readings = Readings(self.encoder, self.head, self.space, self.device)
         found = [candidates(self.languages[name], text) for text, name in zip(texts, languages, strict=True)]
+        found = worth_encoding(found, self.head.look_harmless)
         verdicts = iter(self._verdicts(found, [self.languages[name] for name in languages], readings))
         opinions, taken = [], []
         for each, text, name, stretches in zip(found, texts, languages, cells, strict=True):
