@@ -93,6 +93,7 @@ class Grammar:
     # What starts a new statement
     conjunctions: Words = _NONE  # May stand between two opinions or two aspects.
     contrasts: Words = _NONE  # Outweigh what went before.
+    laments: Words = _NONE  # The contrasts that complain even with no judgement after them: unfortunately.
     subordinators: Words = _NONE  # Weigh nothing: because.
     reservations: Words = _NONE  # Bring in the one thing that is wrong: 就是大.
 

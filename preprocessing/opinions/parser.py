@@ -18,7 +18,7 @@ _FAULT = re.compile(r"(?:C[nNv]{0,2}|[Nne]?)[Jj]")  # no freezing or screen issu
 _IDLE_SUBJECT = re.compile(r"(?<!B)pF{0,2}$")  # 人很多 and 天气热 describe nothing that is reviewed.
 _RIVAL = re.compile(r"[^BOvoeJ]*O(?:[^piBC]|BO)*")
 _OWN_ACT = re.compile(r"W[pxFL]{0,4}[vL]")
-_JUDGING = re.compile(r"[JIW]")
+_JUDGING = re.compile(r"[JIWT]")
 _UNUSED_NEGATION = re.compile(r"G[FL]?v")
 _DENIED_ACT = re.compile(r"GF{0,2}[av]?[vL]")
 
@@ -61,8 +61,15 @@ class Parser:
             elif is_question or not self.grammar.questions.isdisjoint(self.words[start:end]):
                 found += self._question(start, end)
             elif self.roles[start] != "Q":
-                found += self._statement(start, end)
+                found += list(self._statement(start, end)) or self._lament(start, end)
         return found
+
+    def _lament(self, start: int, end: int) -> list[Phrase]:
+        if not start or self.words[start - 1] not in self.grammar.laments:
+            return []
+        word = range(start - 1, start)
+        aspects = self.order.aspects(self.roles, start - 1, end, word, True)[0]
+        return [Phrase([*aspects, NOWHERE][0], word, self.words[start - 1], False, self.blame)]
 
     def _statement(self, start: int, end: int) -> Iterator[Phrase]:
         if self.roles.find("J", start, end) >= 0:
@@ -219,7 +226,7 @@ class Parser:
 
 
 def may_judge(clause: Clause, grammar: Grammar) -> bool:
-    """A quick test that spares the parser a third of all clauses."""
+    """A quick test that spares the parser most plain facts."""
     return _JUDGING.search(clause.roles) is not None or may_imply(clause, grammar)
 
 

@@ -52,6 +52,7 @@ KINDS = {
         "We waited an hour", "It took three weeks to arrive", "上菜花了一个小时", "รอรถเป็นชั่วโมง",
     ]),
     "a short wait": (NONE, ["It took 5 minutes", "รอ 5 นาที"]),
+    "a lament": (COMPLAINT, ["Unfortunately it is made of paper", "可惜是纸做的"]),
     "harm": (COMPLAINT, ["The cut got infected", "打完针就发烧了", "แผลติดเชื้อ"]),
     "what it is not": (PRAISE, ["They use fresh herbs instead of stale ones", "是新鲜的而不是过期的"]),
     "a misspelling": (COMPLAINT, ["very dissappointting", "so inconvinient", "พนง หยาบคายมั่ก"]),
