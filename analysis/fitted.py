@@ -49,12 +49,16 @@ class FittedModel(NamedFit):
 
     Attributes:
         period: "week", "month", "quarter" or "year".
+        other: The topic that takes the opinions of no subject, if there is one.
+        general: The topics of praise and blame that name no subject.
         min_count: Rarer symbols were dropped; None for the default.
         versions: Of Python and the libraries that made the fit.
     """
 
     extractor: Extractor
     period: str
+    other: int | None = None
+    general: tuple[int, ...] = ()
     min_count: int | None = None
     versions: Mapping[str, str] = field(default_factory=_versions)
 
@@ -98,6 +102,8 @@ class FittedModel(NamedFit):
             "period": self.period,
             "min_count": None if self.min_count is None else int(self.min_count),
             "names": list(self.names),
+            "other": self.other,
+            "general": list(self.general),
             "extractor": _extractor_to_plain(self.extractor),
             "choice": None if self.choice is None else frame_to_plain(self.choice),
             "checks": None if self.checks is None else frame_to_plain(self.checks),
@@ -135,6 +141,8 @@ def load(
             posterior=posterior if model is None else posterior.with_model(model),
             extractor=_extractor_from_plain(content["extractor"], language),
             names=tuple(content["names"]),
+            other=content.get("other"),
+            general=tuple(content.get("general", ())),
             **{name: content[name] and frame_from_plain(content[name]) for name in ("choice", "checks")},
             **{name: content[name] for name in ("period", "min_count", "versions")},
         )

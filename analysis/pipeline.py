@@ -10,10 +10,11 @@ from typing import Any
 import pandas as pd
 
 from topicmood.analysis.files import analysis_files
-from topicmood.analysis.findings.naming import topic_names
+from topicmood.analysis.findings.naming import name_topics
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.result import Analysis
+from topicmood.analysis.seeding import with_seed_words
 from topicmood.inference import Gibbs, Posterior, fit, label_passages
 from topicmood.inference.choosing import choose_topics
 from topicmood.inference.diagnostics import predictive_checks
@@ -90,18 +91,26 @@ def analyze(
     reviews, extractor = with_extractor(
         reviews, model.unit, language, encoder, device, dictionary=dictionary, **words
     )
-    model = _with_seeds_in_normal_spelling(model, extractor.languages)
     period = period or suitable_period(reviews.table["time"])
     run = extractor.runner(scheduler, progress)
     corpus = build_corpus(reviews, extractor, model.unit, period=period, min_count=min_count, run=run)
-    _check_fittable(model, corpus, extractor.languages)
+    check_corpus(corpus)
+    model = with_seed_words(model, corpus, extractor)
+    _check_lexicon(model, corpus, extractor.languages)
 
     topics, choice, notes = inference.settle_topics(model, corpus, topics)
     posterior = inference.fit(model, corpus, topics, out)
     passages = label_passages(posterior, corpus)
-    names, checks = topic_names(posterior, corpus, passages), predictive_checks(posterior, corpus, seed)
+    themes = Wording.of(extractor.languages.main.name, report_language).phrases["themes"]
+    names = name_topics(model, posterior, corpus, passages, extractor, themes)
     fitted = FittedModel(
-        posterior, names, choice, checks, extractor=extractor, period=period, min_count=min_count
+        posterior,
+        choice=choice,
+        checks=predictive_checks(posterior, corpus, seed),
+        extractor=extractor,
+        period=period,
+        min_count=min_count,
+        **names._asdict(),
     )
     reviews = replace(reviews, notes=(*reviews.notes, *notes))
     analysis = Analysis(reviews, corpus, fitted, passages, by, report_language, paths_among(source))
@@ -158,19 +167,7 @@ def _engine_lasting(sweeps: int | None, engine: str | Engine | None) -> str | En
     return Gibbs.lasting(sweeps)
 
 
-def _with_seeds_in_normal_spelling(model: Model, languages: Languages) -> Model:
-    """Terms are in normal spelling, so 價格 must become 价格 to be found."""
-
-    def spelled(word: str) -> str:
-        language = languages[languages.name_of(word)]
-        return language.separator.join(token.word for token in language.tokens(word))
-
-    seeds = {name: list(map(spelled, words)) for name, words in model.seeds.items()}
-    return get_model(model, seeds=seeds) if seeds else model
-
-
-def _check_fittable(model: Model, corpus: Corpus, languages: Languages) -> None:
-    check_corpus(corpus)
+def _check_lexicon(model: Model, corpus: Corpus, languages: Languages) -> None:
     no_lexicon = languages.main.lexicon == Lexicon() and not corpus.vectors
     if no_lexicon and "sentiment" in read_wiring(model, corpus, max(len(model.seeds), 1)).latents:
         raise InputError(f"The model {model.name} needs a lexicon; give --positive and --negative.")

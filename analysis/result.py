@@ -81,7 +81,7 @@ class Analysis(Findings):
 
     @cached_property
     def _words(self) -> Wording:
-        return Wording(self.report_language or ("zh" if self.model.language.name == "chinese" else "en"))
+        return Wording.of(self.model.language.name, self.report_language)
 
     @cached_property
     def _charts(self) -> Charts:

@@ -28,8 +28,8 @@ def _seeds(
     for each in values:
         name, _, words = each.partition("=")
         seeds[name] = words.replace("，", ",").replace(",", " ").split()
-        if not (name and seeds[name]):
-            raise click.BadParameter("write NAME=WORD,WORD.")
+        if not name.strip():
+            raise click.BadParameter("write NAME, or NAME=WORD,WORD.")
     return seeds
 
 
@@ -57,7 +57,12 @@ def _seeds(
 @click.option("--replace-lexicon", is_flag=True, help="Use only --positive and --negative.")
 @click.option("--dictionary", metavar="FILE", help="Words to keep whole.")
 @click.option(
-    "--topic", "seeds", metavar="NAME=WORD,WORD", multiple=True, callback=_seeds, help="Seed a named topic."
+    "--topic",
+    "seeds",
+    metavar="NAME[=WORD,WORD]",
+    multiple=True,
+    callback=_seeds,
+    help="A topic of your own.",
 )
 @click.option("--use-ratings", is_flag=True, help="Take the stars as weak evidence of sentiment.")
 @click.option(

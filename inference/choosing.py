@@ -5,7 +5,6 @@ help a little, and the best number is then noise. Nor can they judge a model tha
 regard to its review: a lone term is as likely under one topic as under thirty.
 """
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -21,9 +20,8 @@ from topicmood.inference.folds import review_folds
 from topicmood.inference.results.posterior import Posterior
 from topicmood.inference.results.scoring import held_out_scores
 from topicmood.inference.structure.reading import read_wiring
-from topicmood.inference.structure.wiring import Wiring
 from topicmood.models import Model, Program, Words, get_model
-from topicmood.models.roles import REVIEW, TERM, TOPIC
+from topicmood.models.roles import REVIEW, TOPIC
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.support.progress import progress_bar
 
@@ -106,7 +104,7 @@ def choose_topics(
 ) -> Choice:
     """A number of topics, up to 30.
 
-    A model whose prior names its topics, as TSEM+'s does, gets as many as it names. Any other gets
+    A model that finds its own subjects, as TSEM+ does, gets a topic for each. Any other gets
     the number at which held-out reviews show a clear peak or, without one, the cube root of their count.
     Each trial is two short runs on a sample of bounded size, so the cost does not grow with the corpus.
 
@@ -118,16 +116,16 @@ def choose_topics(
     reviews, fewest = len(corpus.reviews), max(len(model.seeds), 1)
     by_size = max(min(round(reviews ** (1 / 3)), LADDER[-1]), fewest)
     most = max(min(reviews // _REVIEWS_A_TOPIC, LADDER[-1]), by_size)
-    wiring = read_wiring(model, corpus, max(LADDER[-1], fewest))
-    by_review = any(factor.outcome == TOPIC and REVIEW in factor.axes for factor in wiring.factors)
-    named = 0 if by_review else _named_topics(wiring)
+    outline = model.outline(corpus)
     if reviews < FEWEST_REVIEWS:
-        return Choice(named or by_size, None)
+        return Choice(outline.topics if outline else by_size, None)
     folds = review_folds(corpus, model.seeds, np.random.default_rng(seed))
+    wiring = read_wiring(model, folds[0][0], fewest + 1)
+    by_review = any(factor.outcome == TOPIC and REVIEW in factor.axes for factor in wiring.factors)
     if not wiring.obstacles:
         # Words are not annealed by default, and a run that merges two topics would call for a spare one.
         searching = replace(_SHORT_CHAINS, heat=2.0 if corpus.unit == Words.unit else None)
-        engine, device = _SETTLING if named else searching, "cpu"
+        engine, device = _SETTLING if outline else searching, "cpu"
 
     trials: dict[int, _Trial] = {}
     with progress_bar(progress, "Choosing the number of topics", 0, " trials") as bar:
@@ -142,8 +140,8 @@ def choose_topics(
                 bar.update()
             return trials
 
-        if named:
-            topics = named
+        if outline:
+            topics = outline.topics
         elif peak := _clear_peak(tried, fewest, most, by_review):
             topics = peak
         elif by_review and tried(by_size)[by_size].tells_nothing(trials[fewest]):
@@ -152,16 +150,6 @@ def choose_topics(
             topics = by_size
         curve = _curve(tried(fewest, topics))
     return Choice(topics, curve.assign(chosen=curve.index == topics))
-
-
-def _named_topics(wiring: Wiring) -> int:
-    """How many topics have a prior over terms that no other topic has."""
-    for factor in wiring.factors:
-        if factor.outcome == TERM and TOPIC in factor.axes and factor.prior is not None:
-            rows = np.moveaxis(factor.prior, factor.axes.index(TOPIC), 0)
-            if len(rows) > 1:
-                return list(Counter(row.tobytes() for row in rows).values()).count(1)
-    return 0
 
 
 def _clear_peak(

@@ -11,9 +11,11 @@ from torch import Tensor
 from topicmood.models.asum import asum
 from topicmood.models.jst import jst
 from topicmood.models.lda import lda, wlda
+from topicmood.models.subjects import Outline
 from topicmood.models.tsem import tsem, tsem_n
 from topicmood.models.tsem_plus import tsem_plus
 from topicmood.models.views import View
+from topicmood.preprocessing.corpus import Corpus
 from topicmood.support.errors import InputError
 from topicmood.support.paths import user_path
 
@@ -49,6 +51,14 @@ class Model:
         seeds = self.settings.get("seeds")
         named = seeds.items() if isinstance(seeds, Mapping) else ()
         return {name: [words] if isinstance(words, str) else list(words) for name, words in named}
+
+    def outline(self, corpus: Corpus, topics: int | None = None) -> Outline | None:
+        """What a program that finds its own subjects makes of a corpus; None for any other.
+
+        By convention, such a program has an attribute `outline` that takes the same arguments as itself.
+        """
+        outline = getattr(self.program, "outline", None)
+        return outline and outline(self.view(corpus), topics, **self.settings)
 
     def __call__(self, view: View, topics: int) -> None:
         self.program(view, topics, **self.settings)

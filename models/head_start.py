@@ -1,82 +1,85 @@
-"""TSEM+'s prior over terms: which words each topic leans to before it has seen an opinion."""
+"""TSEM+'s priors: what each topic leans to before it has seen an opinion."""
 
-from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
-from scipy.sparse import csr_array
+from scipy.sparse import csr_array, diags_array
 from torch import Tensor
 
-from topicmood.models.subjects import least_size, subjects_of
+from topicmood.models.roles import leaning
+from topicmood.models.subjects import Seeds, find_subjects
 from topicmood.models.views import Opinions
-from topicmood.support.errors import InputError
+from topicmood.preprocessing.corpus import Corpus
 
-Seeds = Mapping[str, Sequence[str]]
-
-# A seeded topic stands in for a theme once its words are in this share of the theme's opinions.
-_CLAIM = 1 / 3
 # What is left of a seed word's prior in the other topics.
 _ELSEWHERE = 1e-3
-# The head start of the open topics, against that of a subject's.
-_OPEN_LEAD = 0.2
+# The head start on the terms of the opinions that are of no subject, against that of a subject's.
+_OTHER_LEAD = 0.2
+# What a period's praise and complaints are taken to have in common, for each of their opinions and at least.
+_COMMON, _LEAST_COMMON = 1.0, 20
+_FLAT_THEME = 0.5
 
 
-def term_prior(corpus: Opinions, topics: int, rent: float, lead: float, seeds: Seeds) -> Tensor:
-    """Topic × term concentrations.
+class HeadStart(NamedTuple):
+    """Pseudo-counts, and the topics' places among the vectors.
 
-    The seeds take the first topics and the largest subjects the next. The opinions that those leave get one
-    topic, and any further ones stay open.
+    Attributes:
+        topics: Period × sentiment × topic.
+        terms, themes: Topic × symbol.
+        centres: Topic × the vectors' width, which is 0 where the corpus has none.
+        doubt: Topic × 1, the deviation of each centre, against that of one opinion's vector.
+    """
+
+    topics: Tensor
+    terms: Tensor
+    themes: Tensor
+    centres: Tensor
+    doubt: Tensor
+
+
+def head_start(view: Opinions, topics: int, rent: float, lead: float, seeds: Seeds) -> HeadStart:
+    """Topics that start from no opinion are left open.
 
     Args:
-        rent: The total of the flat part of each row, as a share of the opinions. A topic wastes that much
-            on words it never uses, so a subject splits in two only where its opinions really differ.
-        lead: A topic's head start on a term, for each opinion of its seeds or subject that has the term.
+        rent: The total of the flat part of each row of terms, as a share of the opinions. A topic wastes that
+            much on words it never uses, so a subject splits in two only where its opinions really differ.
+        lead: What each opinion of a topic's seeds or subject counts for.
     """
-    if len(seeds) > topics:
-        raise InputError(
-            f"There are seed words for {len(seeds)} topics; ask for at least that many --topics."
-        )
-    terms, themes = (corpus.corpus.bags[name].matrix(np.float32) for name in ("term", "theme"))
-    seed_words = _seed_words(corpus, seeds)
-    seeded = _seeded_opinions(terms, themes, seed_words)
-    unseeded = ~seeded.any(1)
-    by_subject = _unseeded_counts(terms[unseeded], themes[unseeded], topics - len(seeds))
-
+    corpus = view.corpus
+    members, seed_words, other = find_subjects(corpus, topics, seeds)
+    members.resize(len(corpus), topics)
+    sizes = members.sum(0)
     # A narrow seeded topic weighs as much as an average one, or a larger subject would move into it.
-    by_seed = seeded.T @ terms
-    by_seed *= np.maximum(1, terms.sum() / topics / by_seed.sum(1, keepdims=True))
+    leads = np.full(topics, lead, np.float32)
+    leads[: len(seeds)] *= np.maximum(1, len(corpus) / topics / sizes[: len(seeds)])
+    if other is not None:
+        leads[other] *= _OTHER_LEAD
+    led = csr_array(diags_array(leads) @ members.T)
 
-    prior = rent * len(corpus) / terms.shape[1] + lead * np.vstack([by_seed, by_subject])
-    own = np.pad(seed_words, ((0, len(by_subject)), (0, 0))) > 0
-    prior[~own & own.any(0)] *= _ELSEWHERE
-    return torch.tensor(prior, dtype=torch.get_default_dtype())
+    terms, themes = ((led @ corpus.bags[name].matrix(np.float32)).toarray() for name in ("term", "theme"))
+    terms += rent * len(corpus) / max(terms.shape[1], 1)
+    own = np.pad(seed_words, ((0, topics - len(seeds)), (0, 0))) > 0
+    terms[~own & own.any(0)] *= _ELSEWHERE
 
+    vectors = corpus.vectors.get("vector", np.zeros((len(corpus), 0))).astype(np.float32)
+    weights = led.sum(1)[:, None] + 1
+    centres = (led @ vectors + vectors.mean(0)) / weights
+    if other is not None and lead:
+        # Held at the mean of all, it takes what is near no subject, and cannot become one itself.
+        centres[other], weights[other] = vectors.mean(0), 100 * len(corpus)
 
-def _seed_words(corpus: Opinions, seeds: Seeds) -> np.ndarray:
-    """Seeded topic × term, 1 for the topic's own words."""
-    vocabulary = corpus.corpus.labels("term")
-    words = np.zeros((len(seeds), len(vocabulary)), np.float32)
-    for row, (name, listed) in zip(words, seeds.items(), strict=True):
-        row[:] = vocabulary.isin([word.lower() for word in ([listed] if isinstance(listed, str) else listed)])
-        if not row.any():
-            raise InputError(f"No opinion holds a seed word of the topic {name!r}; give it other words.")
-    return words
-
-
-def _seeded_opinions(terms: csr_array, themes: csr_array, seed_words: np.ndarray) -> np.ndarray:
-    """Opinion × seeded topic: whether it holds one of the topic's words, or is of a theme that they claim."""
-    holds = terms @ seed_words.T > 0
-    shares = themes.T @ holds / np.maximum(themes.sum(0), 1)[:, None]
-    claims = (shares >= _CLAIM) & (shares == shares.max(1, initial=0, keepdims=True))
-    return np.where(holds.any(1, keepdims=True), holds, themes @ claims > 0)
+    arrays = _common_mix(corpus, members), terms, themes + _FLAT_THEME, centres, weights**-0.5
+    return HeadStart(*(torch.tensor(each, dtype=torch.get_default_dtype()) for each in arrays))
 
 
-def _unseeded_counts(terms: csr_array, themes: csr_array, topics: int) -> np.ndarray:
-    """Topic × term: a row for each subject, one for the other opinions, and then the open topics."""
-    subjects = subjects_of(terms, themes, topics)
-    has_others = np.sum(subjects.sum(1) == 0) >= least_size(terms.shape[0])
-    subjects = subjects[:, : max(topics - has_others, 0)]
-    touched, rest = subjects.sum(1), topics - subjects.shape[1]
-    by_subject = ((subjects / np.maximum(touched, 1)[:, None]).T @ terms).toarray()
-    leads = np.where(np.arange(rest) < has_others, _OPEN_LEAD, _OPEN_LEAD / max(rest, 1))
-    return np.vstack([by_subject, np.outer(leads, (touched == 0) @ terms)])
+def _common_mix(corpus: Corpus, members: csr_array) -> np.ndarray:
+    """The period's own mix of topics, under both sentiments.
+
+    It bounds how far a topic's mood can sway an opinion. Otherwise a topic that is nearly all praise would
+    talk a plain complaint round, and a small period could talk itself into a change.
+    """
+    periods, side = corpus.observed("period").matrix(np.float32).T, np.sign(leaning(corpus))
+    mix = (periods @ members).toarray() + 1
+    weights = _LEAST_COMMON + _COMMON * periods @ np.column_stack([1 + side, 1 - side]) / 2
+    return weights[:, :, None] * (mix / mix.sum(1, keepdims=True))[:, None]

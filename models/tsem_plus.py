@@ -1,10 +1,12 @@
-"""TSEM+, the default model: TSEM's periods, with a lexicon and one mood a review."""
+"""TSEM+, the default model: TSEM's periods, with a reader's evidence and one mood a review."""
 
 import pyro
 import torch
+from pyro.distributions import Normal
 
-from topicmood.models.distributions import Bag, Row, Table
-from topicmood.models.head_start import Seeds, term_prior
+from topicmood.models.distributions import Bag, Row, Table, Vector
+from topicmood.models.head_start import head_start
+from topicmood.models.subjects import Seeds, outline
 from topicmood.models.views import Opinions
 
 # How often a positive opinion gets each polarity, from +2 to -2, and each rating, from 1 to 5 and unknown.
@@ -17,33 +19,55 @@ def tsem_plus(
     corpus: Opinions,
     topics: int,
     alpha: float = 0.3,
-    gamma: float = 0.4,
+    gamma: float | None = None,
     eta: float = 1.0,
     rent: float = 0.01,
     lead: float = 1.0,
     seeds: Seeds | None = None,
     use_ratings: bool = False,
+    spread: float = 0.16,
 ) -> None:
-    """An opinion takes its topic from its period and its sentiment from its review."""
-    theta = pyro.sample("theta", Table(alpha, corpus.size("period"), topics))
+    """An opinion takes its sentiment from its review, and its topic from its period and sentiment."""
+    start = corpus.once(head_start, topics, rent, lead, seeds or {})
+    encoded = "vector" in corpus.corpus.vectors
+    # The reader's evidence has already counted an opinion's neighbours, so its review says less.
+    gamma = (0.8 if encoded else 0.4) if gamma is None else gamma
+    # Themes hold vectors to a subject. The evidence has counted the words of `mood` too.
+    themes, moods = (corpus.size("theme"), 0) if encoded else (0, corpus.size("mood"))
+
     pi = pyro.sample("pi", Table(gamma, corpus.size("review"), 2))
-    beta = term_prior(corpus, topics, rent, lead, seeds or {})
-    phi = pyro.sample("phi", Table(beta, topics, corpus.size("term")))
-    if moods := corpus.size("mood"):
+    theta = pyro.sample("theta", Table(alpha + start.topics, corpus.size("period"), 2, topics))
+    phi = pyro.sample("phi", Table(start.terms, topics, corpus.size("term")))
+    if encoded:
+        mu = pyro.sample("mu", Normal(start.centres, spread * start.doubt).to_event())
+    else:
+        # These priors weigh as much as the corpus, or a label could drift from meaning "positive".
+        trust = torch.tensor(POLARITY_IF_POSITIVE) * len(corpus)
+        cues = pyro.sample("cues", Table(torch.stack([trust, trust.flip(0)]), 2, 5))
+    if themes:
+        chi = pyro.sample("chi", Table(start.themes, topics, themes))
+    if moods:
         psi = pyro.sample("psi", Table(eta, 2, moods))
-    # These priors weigh as much as the corpus, or a label could drift from meaning "positive".
-    trust = torch.tensor(POLARITY_IF_POSITIVE) * len(corpus)
-    cues = pyro.sample("cues", Table(torch.stack([trust, trust.flip(0)]), 2, 5))
     if use_ratings:
         trust = torch.tensor(RATING_IF_POSITIVE) * 10 * len(corpus)
         stars = pyro.sample("stars", Table(torch.stack([trust, trust[[4, 3, 2, 1, 0, 5]]]), 2, 6))
 
     with corpus.plate() as unit:
-        topic = pyro.sample("topic", Row(theta, unit["period"]))
         sentiment = pyro.sample("sentiment", Row(pi, unit["review"]))
+        topic = pyro.sample("topic", Row(theta, unit["period"], sentiment))
         pyro.sample("term", Bag(phi, topic), obs=unit["term"])
-        pyro.sample("polarity", Row(cues, sentiment), obs=unit["polarity"])
+        if encoded:
+            pyro.sample("vector", Vector(mu, topic, spread=spread), obs=unit["vector"])
+            # About the unit vectors, its log density is the reader's own log probability, plus a constant.
+            pyro.sample("evidence", Vector(torch.eye(2), sentiment, spread=1.0), obs=unit["evidence"])
+        else:
+            pyro.sample("polarity", Row(cues, sentiment), obs=unit["polarity"])
+        if themes:
+            pyro.sample("theme", Bag(chi, topic), obs=unit["theme"])
         if moods:
             pyro.sample("mood", Bag(psi, sentiment), obs=unit["mood"])
         if use_ratings:
             pyro.sample("rating", Row(stars, sentiment), obs=unit["rating"])
+
+
+tsem_plus.outline = outline  # type: ignore[attr-defined]

@@ -59,9 +59,12 @@ def find_headlines(findings: Findings) -> Headlines:
 
 
 def _specific_topics(findings: Findings) -> pd.DataFrame:
-    """Generic praise and blame give nothing to act on, so their topic leads only if there is no other."""
-    topics = findings.ranked_topics
-    generic = topics["topic"].map(findings.themes) == findings.model.language.general
+    """Generic praise and blame give nothing to act on, so their topic leads only if there is no other.
+
+    The topic of the leftovers never does.
+    """
+    topics = findings.ranked_topics[findings.ranked_topics["topic"] != findings.model.other]
+    generic = topics["topic"].isin(findings.model.general)
     return topics if generic.all() else topics[~generic]
 
 

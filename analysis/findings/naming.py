@@ -1,55 +1,79 @@
-"""Topics' themes, and their readable names."""
+"""Topics' readable names, and which of them say nothing to act on."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
+from topicmood.analysis.findings.themes import topic_themes
 from topicmood.inference import Posterior
+from topicmood.models import Model
 from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.opinions.extractor import Extractor
 
 _WORDS_A_NAME = 3
 _CANDIDATES = 12
+_LEAST_SHARE = 0.025
+# Among the themes' translations, the name of the topic that takes what is of no subject.
+_OTHER = "other"
 
 
-def topic_names(posterior: Posterior, corpus: Corpus, passages: pd.DataFrame) -> tuple[str, ...]:
-    """A distinct name for each topic, given the passages as `label_passages` labels them.
+class Names(NamedTuple):
+    """A distinct name for each topic; `other` and `general` are as in `FittedModel`."""
 
-    A seeded topic has the user's name. Any other is named by the theme of most of its opinions, if they
-    share one, then by its commonest aspects, then by its commonest terms.
+    names: tuple[str, ...]
+    other: int | None
+    general: tuple[int, ...]
+
+
+def name_topics(
+    model: Model,
+    posterior: Posterior,
+    corpus: Corpus,
+    passages: pd.DataFrame,
+    extractor: Extractor,
+    translations: Mapping[str, str],
+) -> Names:
+    """From the passages as `label_passages` labels them.
+
+    A seeded topic has the user's name. Any other is named by the theme that fits it, if one does, then by
+    its most telling aspects, then by its commonest terms.
+
+    Args:
+        translations: The themes in the report's language.
     """
-    names = _seeded_names(posterior)
-    themes, terms = topic_themes(posterior, corpus, passages), posterior.top_terms(_CANDIDATES)
-    aspects = dict(iter(passages.groupby("topic")["aspect"]))
+    names, outline = list(model.seeds), model.outline(corpus, posterior.topics)
+    other = outline.other if outline else None
+    themes = topic_themes(corpus, passages, extractor)
+    themes = {topic: theme for topic, theme in themes.items() if topic >= len(names) and topic != other}
+    aspects, terms = _telling_aspects(passages), posterior.top_terms(_CANDIDATES)
+    grammar = getattr(extractor.languages.main, "grammar", None)
+    # "Arrived" counts as the term "delivery", which a reviewer of ambulances never wrote.
+    unwritten = set(grammar.implied.values()) if grammar and "theme" in corpus.bags else set()
+    used = set(passages["topic"].unique())
     for topic in range(len(names), posterior.topics):
-        if topic not in aspects:
-            names.append(f"(unused {topic})")
-            continue
-        shares = aspects[topic].value_counts(normalize=True).drop("", errors="ignore")
-        theme = [themes[topic]] if topic in themes else []
-        words = [*theme, *shares.index[shares >= 0.05], *terms[topic]]
-        name = " / ".join(_unlike(words)) or "(no words)"
+        theme = [translations.get(themes[topic], themes[topic])] if topic in themes else []
+        written = [*theme, *aspects.get(topic, ()), *(term for term in terms[topic] if term not in unwritten)]
+        name = " / ".join(_unlike(written or terms[topic])) or "(no words)"
+        if topic == other:
+            name = translations.get(_OTHER, _OTHER)
+        elif topic not in used:
+            name = f"(unused {topic})"
         names.append(f"{name} ({topic})" if name in names else name)
-    return tuple(names)
+    general = [topic for topic, theme in themes.items() if theme == extractor.languages.main.general]
+    return Names(tuple(names), other, tuple(general))
 
 
-def topic_themes(posterior: Posterior, corpus: Corpus, passages: pd.DataFrame) -> dict[int, str]:
-    """The theme that most of a topic's opinions share, if any. A seeded topic is about its seeds alone."""
-    if "theme" not in corpus.bags:
-        return {}
-    bag = corpus.bags["theme"]
-    topics = passages["topic"].to_numpy()[corpus.units["passage"]]
-    counts = pd.DataFrame({"topic": np.repeat(topics, bag.lengths), "theme": bag.symbols}).value_counts()
-    sizes, seeded = np.bincount(topics), len(_seeded_names(posterior))
-    return {
-        topic: bag.vocabulary[theme]
-        for (topic, theme), count in counts.items()
-        if topic >= seeded and 2 * count > sizes[topic]
-    }
-
-
-def _seeded_names(posterior: Posterior) -> list[str]:
-    return list(posterior.settings["model_settings"].get("seeds") or ())
+def _telling_aspects(passages: pd.DataFrame) -> dict[int, list[str]]:
+    """By topic, its common aspects as most often written. One that other topics share counts for less."""
+    written = passages.groupby(["topic", "aspect"]).size().drop("", level="aspect", errors="ignore")
+    table = written.sort_values(ascending=False, kind="stable").reset_index(name="uses")
+    table["word"] = table["aspect"].str.lower()
+    table = table.groupby(["topic", "word"], as_index=False).agg({"aspect": "first", "uses": "sum"})
+    table["merit"] = table["uses"] ** 2 / table.groupby("word")["uses"].transform("sum")
+    common = table[table["merit"] >= _LEAST_SHARE * table["topic"].map(passages["topic"].value_counts())]
+    ranked = common.sort_values("merit", ascending=False, kind="stable")
+    return {topic: list(own) for topic, own in ranked.groupby("topic")["aspect"]}
 
 
 def _unlike(words: Iterable[str]) -> list[str]:

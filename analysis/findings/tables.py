@@ -7,7 +7,6 @@ import pandas as pd
 import xarray as xr
 
 from topicmood.analysis.findings.changes import changes_table, find_changes
-from topicmood.analysis.findings.naming import topic_themes
 from topicmood.analysis.findings.periods import period_table
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.voices import Voices
@@ -59,12 +58,13 @@ class Findings:
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """The periods in which a topic really got better or worse."""
+        """The periods in which a topic really got better or worse. The leftovers are no such topic."""
         if not self.has_sentiment:
             return self._named(changes_table())
         reviews = self.corpus.reviews["period"].value_counts(sort=False).drop(UNKNOWN, errors="ignore")
         reviews.index = reviews.index.astype(str)
-        return self._named(find_changes(self.shares.history, reviews, self.model.reliable.fillna(False)))
+        history = self.shares.history[self.shares.history["topic"] != self.model.other]
+        return self._named(find_changes(history, reviews, self.model.reliable.fillna(False)))
 
     @cached_property
     def comparison(self) -> pd.DataFrame | None:
@@ -100,14 +100,14 @@ class Findings:
 
     @cached_property
     def ranked_topics(self) -> pd.DataFrame:
-        """`topics` by number, the largest first. A topic is `doubted` if it is known not to be reliable."""
+        """`topics` by number, the largest first and the leftovers last.
+
+        A topic is `doubted` if it is known not to be reliable.
+        """
         topics = self.topics.sort_values("opinions", ascending=False, kind="stable")
+        topics = topics.sort_values("topic", key=lambda topic: topic == self.model.other, kind="stable")
         doubted = ~topics["reliable"].fillna(True).astype(bool)
         return topics.assign(doubted=doubted).set_axis(topics["topic"].array)
-
-    @cached_property
-    def themes(self) -> dict[int, str]:
-        return topic_themes(self.model.posterior, self.corpus, self.passages)
 
     @cached_property
     def periods(self) -> pd.DataFrame:

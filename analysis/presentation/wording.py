@@ -25,6 +25,11 @@ class Wording:
         self.language = language
         self.phrases = tomllib.loads(asset(f"{language}.toml"))
 
+    @classmethod
+    def of(cls, reviews: str, wanted: str | None = None) -> "Wording":
+        """For reviews in the language of that name: by default Chinese for Chinese, and else English."""
+        return cls(wanted or ("zh" if reviews == "chinese" else "en"))
+
     def __call__(self, key: str, **values: Any) -> str:
         return self.phrases[key].format(**values)
 

@@ -1,9 +1,10 @@
 """The extractor that reads with the rules and a sentence encoder together."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
-from itertools import chain
+from itertools import chain, compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from topicmood.preprocessing.encoder.examples import plain_form
 from topicmood.preprocessing.encoder.head import Head
 from topicmood.preprocessing.encoder.readings import Readings
 from topicmood.preprocessing.encoder.source import Encoder, EncoderName, find_encoder
-from topicmood.preprocessing.encoder.space import Space
+from topicmood.preprocessing.encoder.space import Space, in_context
 from topicmood.preprocessing.language import Language, Opinion
 from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.lexicon import Lexicon
@@ -26,11 +27,15 @@ _CORES_A_PROCESS, _MOST_PROCESSES = 4, 3
 
 
 class _Verdict(NamedTuple):
-    """`around` is the context if that has been encoded, and otherwise the clauses that make it up."""
+    """`around` is the context if that has been encoded, and otherwise the clauses that make it up.
+
+    `company` counts the opinions in that context.
+    """
 
     side: float
     clause: str
     around: tuple[str, ...]
+    company: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +92,13 @@ class RulesAndEncoder(Extractor):
         evidence = weighing.evidence_of(np.array([verdict.side for verdict in taken]))
         return Found(opinions, {"evidence": evidence, "vector": _vectors(taken, readings)})
 
+    def likeness(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
+        """The cosines of two lists of words, beyond what all of them have in common."""
+        meaning = self.encoder.network(self.device).encode([*first, *second]).meaning
+        meaning -= (meaning.sum(0) + self.space.centre) / (len(meaning) + 1)
+        meaning /= np.linalg.norm(meaning, axis=1, keepdims=True) + 1e-9
+        return meaning[: len(first)] @ meaning[len(first) :].T
+
     def _verdicts(
         self, found: list[list[Candidate]], languages: list[Language], readings: Readings
     ) -> list[_Verdict | None]:
@@ -108,9 +120,13 @@ class RulesAndEncoder(Extractor):
         needy = weighing.needs_context(signs)
         contexts = [one.context if need else one.clause for one, need in zip(every, needy, strict=True)]
         sides, kept = weighing.weigh(signs, *readings.log_odds(contexts, names))
+        places = [(at, one.context) for at, one in zip(review.tolist(), every, strict=True)]
+        company = Counter(compress(places, kept))
         return [
-            _Verdict(side, one.clause, (one.context,) if need else one.neighbours) if keep else None
-            for one, side, keep, need in zip(every, sides.tolist(), kept, needy, strict=True)
+            _Verdict(side, one.clause, (one.context,) if need else one.neighbours, company[place])
+            if keep
+            else None
+            for one, side, keep, need, place in zip(every, sides.tolist(), kept, needy, places, strict=True)
         ]
 
     @cached_property
@@ -133,13 +149,8 @@ def _settled(opinion: Opinion, text: str, language: Language) -> _Verdict:
 
 
 def _vectors(verdicts: list[_Verdict], readings: Readings) -> np.ndarray:
-    """What each opinion is about: halfway between its clause and its surroundings."""
     own = readings.vectors([verdict.clause for verdict in verdicts])
     around = np.zeros(own.shape, np.float32)
     owners = np.repeat(np.arange(len(verdicts)), [len(verdict.around) for verdict in verdicts])
     np.add.at(around, owners, readings.vectors([text for verdict in verdicts for text in verdict.around]))
-    return _of_length_one(own + _of_length_one(around)).astype(np.float16)
-
-
-def _of_length_one(rows: np.ndarray) -> np.ndarray:
-    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
+    return in_context(own, around, np.array([verdict.company for verdict in verdicts]))

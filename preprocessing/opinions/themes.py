@@ -48,6 +48,8 @@ _ROWS = [
         "gifts 人群 -",
     )
 ]
+#: What each language calls the theme of praise and blame that name no subject.
+GENERAL = frozenset(_ROWS[0].values())
 # Thai has one theme for the parts of a device, and no single part stands for it.
 _BROAD = {"อุปกรณ์"}
 

@@ -6,21 +6,26 @@ import pytest
 
 from topicmood import Gibbs, InputError, fit, load_corpus
 from topicmood.analysis.demo import SUBJECTS
-from topicmood.analysis.findings.naming import topic_names
+from topicmood.analysis.findings.naming import name_topics
 from topicmood.inference import label_passages
 from topicmood.models import get_model
+from topicmood.preprocessing.chinese import Chinese
+from topicmood.preprocessing.english import English
+from topicmood.preprocessing.languages import Languages
+from topicmood.preprocessing.opinions.extractor import Rules
 
 SUBJECT_OF = {aspect: name for name, subject in SUBJECTS.items() for aspect in subject.aspects.split()}
 
 
 def labelled(reviews, topics, **settings):
     """The passages of a fit, each with its topic's name."""
-    corpus = load_corpus(
-        reviews if isinstance(reviews, pd.DataFrame) else pd.DataFrame({"text": reviews}), "opinions"
-    )
-    posterior = fit(get_model("tsem-plus", **settings), corpus, topics, engine=Gibbs(100, 20, 1), chains=1)
+    reviews = reviews if isinstance(reviews, pd.DataFrame) else pd.DataFrame({"text": reviews})
+    corpus = load_corpus(reviews, "opinions")
+    language = English() if reviews["text"].iloc[0].isascii() else Chinese()
+    model = get_model("tsem-plus", **settings)
+    posterior = fit(model, corpus, topics, engine=Gibbs(100, 20, 1), chains=1)
     passages = label_passages(posterior, corpus)
-    names = topic_names(posterior, corpus, passages)
+    names = name_topics(model, posterior, corpus, passages, Rules(Languages((language,))), {}).names
     assert len(set(names)) == topics
     return passages.assign(name=np.array(names)[passages["topic"]])
 

@@ -1,0 +1,104 @@
+"""What opinions are about, as far as their vectors can tell before any fit."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.sparse import csr_array, hstack
+
+# What sharing a theme adds to two opinions' likeness, where sharing a vector adds 1. In lists of terse
+# opinions the vectors are short and the word lists at their best, so it rises steeply there.
+_THEME, _STEEPNESS = 0.07, 3
+# Clusters whose cosine is over this are one subject; the second is for a user who wants more topics.
+_ALIKE, _ALIKE_IF_FINER = 0.35, 0.5
+# A subject has words of its own: its best few terms and themes account for this share of it.
+_TELLING, _BEST_WORDS, _FEWEST_USES = 0.17, 3, 3
+_ALWAYS_KEPT = 5
+_GENERAL = 0.4
+_MOST_OPINIONS, _MOST_CLUSTERS, _ROUNDS = 30_000, 40, 10
+_OPINIONS_A_PIECE = 50_000
+
+
+def subjects_by_meaning(
+    vectors: np.ndarray,
+    general: np.ndarray,
+    terms: csr_array,
+    themes: csr_array,
+    most: int,
+    least: float,
+    *,
+    finer: bool = False,
+) -> csr_array:
+    """Opinion × subject, 1 where the opinion is of it. The largest of at most `most` subjects is first.
+
+    Many small clusters, each of at least `least` opinions, are joined where they are alike. An opinion that
+    is nearer to the corpus's mean than to any subject's is of none. The `general` opinions, which name no
+    subject, differ only in their manner, so their clusters are one.
+    """
+    count = len(vectors)
+    sample = np.random.default_rng(0).permutation(count)[:_MOST_OPINIONS]
+    length = np.square(vectors[sample], dtype=np.float32).sum(1).mean().clip(0.5)
+    theme_length = np.sqrt(_THEME / length**_STEEPNESS)
+
+    def placed(opinions: np.ndarray | slice) -> np.ndarray:
+        return np.hstack([vectors[opinions], theme_length * themes[opinions].toarray()], dtype=np.float32)
+
+    mean = placed(sample).mean(0)
+    points = _unit(placed(sample) - mean)
+    clusters = _small_clusters(points, themes[sample], least * len(sample) / count)
+    is_general = general[sample] @ clusters > _GENERAL * clusters.sum(0)
+    clusters = clusters @ _members(np.unique(np.cumsum(~is_general) * ~is_general, return_inverse=True)[1])
+    alike = _ALIKE_IF_FINER if finer else _ALIKE
+    groups = _joined(clusters.T @ points, alike, clusters.shape[1])
+    telling = _telling(clusters @ groups, csr_array(hstack([terms[sample], themes[sample]])))
+    is_subject = telling >= min(_TELLING / (1 + finer), np.sort(telling)[-_ALWAYS_KEPT:][0])
+    clusters = clusters[:, groups @ is_subject > 0]
+    members = clusters @ _joined(clusters.T @ points, alike, most)
+    centres = members.T @ points / members.sum(0)[:, None]
+
+    pieces = (slice(first, first + _OPINIONS_A_PIECE) for first in range(0, count, _OPINIONS_A_PIECE))
+    nearest = np.concatenate([_nearest(_unit(placed(piece) - mean), centres) for piece in pieces])
+    subjects = _members(nearest)[:, 1:]
+    sizes = subjects.sum(0)
+    return subjects[:, np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
+
+
+def _small_clusters(points: np.ndarray, themes: csr_array, least: float) -> csr_array:
+    """Point × cluster, by k-means from the first points, and from the themes so that none is missed."""
+    firsts = points[: min(int(len(points) / least / 2) + 1, _MOST_CLUSTERS)]
+    centres = np.vstack([firsts, (themes.T @ points)[themes.sum(0) >= least]])
+    for done in range(1, _ROUNDS + 1):
+        members = _members((points @ _unit(centres).T).argmax(1))
+        sizes = members.sum(0)
+        # Small ones get some rounds to grow.
+        members = members[:, sizes >= min(least * 2 * done / _ROUNDS, least, sizes.max())]
+        centres = members.T @ points
+    return members
+
+
+def _joined(centres: np.ndarray, alike: float, most: int) -> csr_array:
+    """Cluster × group, in at most `most` groups."""
+    if len(centres) == 1:
+        return _members(np.zeros(1, int))
+    cosines = (_unit(centres) @ _unit(centres).T)[np.triu_indices(len(centres), 1)]
+    tree = linkage(1 - cosines.clip(max=1), "average")
+    return _members(min(fcluster(tree, 1 - alike, "distance"), fcluster(tree, most, "maxclust"), key=max) - 1)
+
+
+def _telling(members: csr_array, words: csr_array) -> np.ndarray:
+    """For each group, from 0 up. A word counts by its share of the group, times the group's share of it."""
+    uses = (members.T @ words).toarray()
+    merits = uses**2 / words.sum(0).clip(1) * (uses >= _FEWEST_USES)
+    return np.sort(merits, 1)[:, -_BEST_WORDS:].sum(1) / members.sum(0)
+
+
+def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+    """Counting from 1; 0 where the origin is nearer."""
+    nearer = points @ centres.T - (centres**2).sum(1) / 2
+    return np.where(nearer.max(1) > -1e-6, nearer.argmax(1) + 1, 0)
+
+
+def _members(groups: np.ndarray) -> csr_array:
+    return csr_array((np.ones(len(groups), np.float32), (np.arange(len(groups)), groups)))
+
+
+def _unit(rows: np.ndarray) -> np.ndarray:
+    return rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-9)
