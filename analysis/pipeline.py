@@ -89,7 +89,7 @@ def analyze(
         # A seed word works only if the segmenter leaves it whole.
         dictionary = [*word_list(dictionary), *chain(*model.seeds.values())]
     reviews, extractor = with_extractor(
-        reviews, model.unit, language, encoder, device, dictionary=dictionary, **words
+        reviews, model.unit, language, encoder, device, progress, dictionary=dictionary, **words
     )
     period = period or suitable_period(reviews.table["time"])
     run = extractor.runner(scheduler, progress)

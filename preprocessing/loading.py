@@ -84,6 +84,7 @@ def with_extractor(
     language: str | Language | None = None,
     encoder: EncoderName = "default",
     device: str = "cpu",
+    progress: bool = False,
     **words: Any,
 ) -> tuple[Reviews, Extractor]:
     """What reads these reviews, and those of them that it can read: at least one."""
@@ -94,7 +95,7 @@ def with_extractor(
         found = None
     extractor: Extractor
     if found:
-        head, space = learnt(found, device)
+        head, space = learnt(found, progress)
         reviews, languages = with_languages(reviews, language, any_language=head.knows("other"), **words)
         extractor = RulesAndEncoder(languages, found, head, space, device)
     else:
@@ -112,6 +113,7 @@ def load_corpus(
     min_count: int | None = None,
     encoder: EncoderName = "default",
     device: str = "cpu",
+    progress: bool = False,
     positive: WordList = (),
     negative: WordList = (),
     replace_lexicon: bool = False,
@@ -121,10 +123,18 @@ def load_corpus(
     """A corpus of "words", "pairs", "sentences" or "opinions" from files or a DataFrame; see `analyze`."""
     words = {"positive": positive, "negative": negative, "replace_lexicon": replace_lexicon}
     reviews, extractor = with_extractor(
-        usable_reviews(source, **reading), unit, language, encoder, device, dictionary=dictionary, **words
+        usable_reviews(source, **reading),
+        unit,
+        language,
+        encoder,
+        device,
+        progress,
+        dictionary=dictionary,
+        **words,
     )
     reviews = replace(reviews, columns=reviews.columns.apply(_as_numbers))
-    return build_corpus(reviews, extractor, unit, period=period, min_count=min_count)
+    run = extractor.runner(None, progress) if progress else None
+    return build_corpus(reviews, extractor, unit, period=period, min_count=min_count, run=run)
 
 
 def _as_numbers(column: pd.Series) -> pd.Series:

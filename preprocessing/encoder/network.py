@@ -32,8 +32,10 @@ class Encoded(NamedTuple):
 
 class Network:
     def __init__(self, encoder: Encoder, device: str) -> None:
+        if device != "cpu" and not (device.startswith("cuda") and torch.cuda.is_available()):
+            raise InputError(f'The encoder cannot run on {device} here; use `device="cpu"`.')
         folder, self.device = encoder.folder(), torch.device(device)
-        in_integers = self.device.type == "cpu" and int8.is_fast_here()
+        in_integers = device == "cpu" and int8.is_fast_here()
         try:
             self.model = Bert(folder, self.device, int8.Int8Block if in_integers else None)
             self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))

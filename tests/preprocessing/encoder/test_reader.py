@@ -9,8 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import topicmood
+from topicmood.preprocessing.encoder import training
 from topicmood.preprocessing.encoder.examples import examples, plain_form
+from topicmood.preprocessing.encoder.head import Head
 from topicmood.preprocessing.encoder.source import DEFAULT
+from topicmood.preprocessing.encoder.space import Space
 from topicmood.preprocessing.languages import ours
 from topicmood.preprocessing.loading import with_extractor
 from topicmood.preprocessing.reading import read_reviews
@@ -65,6 +68,19 @@ def reader():
 def test_no_test_is_an_example(reader):
     forms = {plain_form(text, ours(reader.languages.name_of(text))) for text in TEXTS}
     assert not forms & set(examples()["text"])
+
+
+def test_the_shipped_head_is_what_the_examples_give():
+    """If this fails, run: python -m topicmood.preprocessing.encoder.training"""
+    (head, space), rebuilt = training.learnt(DEFAULT), training.trained(DEFAULT)
+    meaning, tone = DEFAULT.network().encode(TEXTS)
+    assert head.weights.shape == rebuilt["head"]["weights"].shape
+    # Processors differ in whether they encode in integers, and axes are fixed only up to a rotation.
+    np.testing.assert_allclose(
+        head.scores(TEXTS, tone), Head(**rebuilt["head"]).scores(TEXTS, tone), atol=0.08
+    )
+    ours, theirs = space.shorten(meaning), Space(**rebuilt["space"]).shorten(meaning)
+    np.testing.assert_allclose(ours @ ours.T, theirs @ theirs.T, atol=0.05)
 
 
 def test_no_example_has_two_labels():

@@ -8,10 +8,14 @@ import subprocess
 import sys
 import zipfile
 
+import numpy as np
 import pandas as pd
 import pytest
+from distributed import LocalCluster
 
 import topicmood
+from topicmood.preprocessing.corpus import building
+from topicmood.preprocessing.encoder.network import Network
 from topicmood.preprocessing.encoder.source import DEFAULT, find_encoder
 
 REVIEWS = pd.DataFrame(
@@ -84,6 +88,17 @@ def test_a_folder_may_move_but_not_change(tiny, generate, tmp_path):
         with pytest.raises(topicmood.InputError, match="reads only with"):
             model.predict(REVIEWS, encoder=wrong)
     pd.testing.assert_frame_equal(model.predict(REVIEWS, encoder=tiny).opinions, expected)
+
+
+def test_a_cluster_reads_as_this_process_does(tiny, monkeypatch):
+    monkeypatch.setattr(building, "_REVIEWS_A_SHARD", 2)
+    here = topicmood.analyze(REVIEWS, encoder=tiny, **QUICK).corpus
+    with LocalCluster(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        monkeypatch.setattr(Network, "encode", None)  # Only the worker's process can encode now.
+        there = topicmood.analyze(REVIEWS, encoder=tiny, scheduler=cluster.scheduler_address, **QUICK).corpus
+    pd.testing.assert_frame_equal(there.passages, here.passages)
+    for name, rows in here.vectors.items():
+        np.testing.assert_array_equal(there.vectors[name], rows)
 
 
 def test_a_model_of_the_rules_takes_no_encoder(tiny):
