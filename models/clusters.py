@@ -4,48 +4,47 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array, hstack
 
+from topicmood.models.roles import leaning
+from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.opinions.themes import GENERAL
+
 # What sharing a theme adds to two opinions' likeness, where sharing a vector adds 1. In lists of terse
 # opinions the vectors are short and the word lists at their best, so it rises steeply there.
 _THEME, _STEEPNESS = 0.07, 3
 # Clusters whose cosine is over this are one subject; the second is for a user who wants more topics.
 _ALIKE, _ALIKE_IF_FINER = 0.35, 0.5
 # A subject has words of its own: its best few terms and themes account for this share of it.
-_TELLING, _BEST_WORDS, _FEWEST_USES = 0.17, 3, 3
+_TELLING, _BEST_WORDS, _FEWEST_USES = 0.2, 3, 3
 _ALWAYS_KEPT = 5
 _GENERAL = 0.4
+_MOST_TIMES = 3
 _MOST_OPINIONS, _MOST_CLUSTERS, _ROUNDS = 30_000, 40, 10
 _OPINIONS_A_PIECE = 50_000
 
 
 def subjects_by_meaning(
-    vectors: np.ndarray,
-    general: np.ndarray,
-    terms: csr_array,
-    themes: csr_array,
-    most: int,
-    least: float,
-    *,
-    finer: bool = False,
+    corpus: Corpus, opinions: np.ndarray, most: int, least: float, finer: bool
 ) -> csr_array:
-    """Opinion × subject, 1 where the opinion is of it. The largest of at most `most` subjects is first.
+    """For some opinions, opinion × subject: 1 where it is of it. The largest of at most `most` is first.
 
     Many small clusters, each of at least `least` opinions, are joined where they are alike. An opinion that
-    is nearer to the corpus's mean than to any subject's is of none. The `general` opinions, which name no
-    subject, differ only in their manner, so their clusters are one.
+    is nearer to the corpus's mean than to any subject's is of none.
     """
-    count = len(vectors)
-    sample = np.random.default_rng(0).permutation(count)[:_MOST_OPINIONS]
+    vectors = corpus.vectors["vector"]
+    terms, themes = (corpus.bags[name].matrix(np.float32) for name in ("term", "theme"))
+    sample = _sample(opinions, leaning(corpus)[opinions] < 0)
+    mean = vectors[sample].mean(0, np.float32)
     length = np.square(vectors[sample], dtype=np.float32).sum(1).mean().clip(0.5)
     theme_length = np.sqrt(_THEME / length**_STEEPNESS)
 
-    def placed(opinions: np.ndarray | slice) -> np.ndarray:
-        return np.hstack([vectors[opinions], theme_length * themes[opinions].toarray()], dtype=np.float32)
+    def placed(these: np.ndarray) -> np.ndarray:
+        return _unit(np.hstack([vectors[these] - mean, theme_length * themes[these].toarray()]))
 
-    mean = placed(sample).mean(0)
-    points = _unit(placed(sample) - mean)
-    clusters = _small_clusters(points, themes[sample], least * len(sample) / count)
-    is_general = general[sample] @ clusters > _GENERAL * clusters.sum(0)
-    clusters = clusters @ _members(np.unique(np.cumsum(~is_general) * ~is_general, return_inverse=True)[1])
+    points = placed(sample)
+    clusters = _small_clusters(points, themes[sample], least * len(sample) / len(opinions))
+    # Praise and blame that name no subject differ only in their manner, so their clusters are one.
+    general = themes[sample] @ corpus.labels("theme").isin(GENERAL) @ clusters > _GENERAL * clusters.sum(0)
+    clusters = clusters @ _members(np.unique(np.cumsum(~general) * ~general, return_inverse=True)[1])
     alike = _ALIKE_IF_FINER if finer else _ALIKE
     groups = _joined(clusters.T @ points, alike, clusters.shape[1])
     telling = _telling(clusters @ groups, csr_array(hstack([terms[sample], themes[sample]])))
@@ -54,11 +53,19 @@ def subjects_by_meaning(
     members = clusters @ _joined(clusters.T @ points, alike, most)
     centres = members.T @ points / members.sum(0)[:, None]
 
-    pieces = (slice(first, first + _OPINIONS_A_PIECE) for first in range(0, count, _OPINIONS_A_PIECE))
-    nearest = np.concatenate([_nearest(_unit(placed(piece) - mean), centres) for piece in pieces])
+    pieces = np.array_split(opinions, len(opinions) // _OPINIONS_A_PIECE + 1)
+    nearest = np.concatenate([_nearest(placed(piece), centres) for piece in pieces])
     subjects = _members(nearest)[:, 1:]
     sizes = subjects.sum(0)
     return subjects[:, np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]]
+
+
+def _sample(opinions: np.ndarray, complains: np.ndarray) -> np.ndarray:
+    """Complaints count several times where they are few, or praise alone would draw the lines."""
+    times = np.clip(round(np.sum(~complains) / max(np.sum(complains), 1)), 1, _MOST_TIMES)
+    return np.random.default_rng(0).permutation(opinions.repeat(np.where(complains, times, 1)))[
+        :_MOST_OPINIONS
+    ]
 
 
 def _small_clusters(points: np.ndarray, themes: csr_array, least: float) -> csr_array:

@@ -10,7 +10,6 @@ from topicmood.models.clusters import subjects_by_meaning
 from topicmood.models.keywords import subjects_by_words
 from topicmood.models.views import Opinions
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.opinions.themes import GENERAL
 from topicmood.support.errors import InputError
 
 Seeds = Mapping[str, Sequence[str]]
@@ -58,8 +57,6 @@ def find_subjects(corpus: Corpus, topics: int | None, seeds: Seeds) -> Subjects:
             f"There are seed words for {len(seeds)} topics; ask for at least that many --topics."
         )
     terms, themes = (corpus.bags[name].matrix(np.float32) for name in ("term", "theme"))
-    vectors = corpus.vectors.get("vector")
-    general = themes @ corpus.labels("theme").isin(GENERAL)
     least = max(_LEAST_SHARE * len(corpus), _LEAST_ROOTS * len(corpus) ** 0.5)
     seed_words = _seed_words(corpus, seeds)
     seeded = _seeded_opinions(terms, themes, seed_words)
@@ -68,10 +65,9 @@ def find_subjects(corpus: Corpus, topics: int | None, seeds: Seeds) -> Subjects:
     def subjects(most: int, finer: bool = False) -> csr_array:
         if not (most and len(free)):
             return csr_array((len(free), 0), dtype=np.float32)
-        words, fewest = (terms[free], themes[free]), least / (1 + finer)
-        if vectors is None:
-            return subjects_by_words(*words, most, fewest)
-        return subjects_by_meaning(vectors[free], general[free], *words, most, fewest, finer=finer)
+        if "vector" in corpus.vectors:
+            return subjects_by_meaning(corpus, free, most, least / (1 + finer), finer)
+        return subjects_by_words(terms[free], themes[free], most, least / (1 + finer))
 
     most = min(round(_MOST_ROOTS * len(corpus.reviews) ** (1 / 3)), _MOST_TOPICS)
     room = most if topics is None else topics - len(seeds)
