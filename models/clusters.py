@@ -15,7 +15,9 @@ _THEME, _STEEPNESS = 0.07, 3
 _ALIKE, _ALIKE_IF_FINER = 0.35, 0.5
 # A subject has words of its own: its best few terms and themes account for this share of it.
 _TELLING, _BEST_WORDS, _FEWEST_USES = 0.2, 3, 3
-_ALWAYS_KEPT = 5
+# Less will do for the best groups, since a small file or a language with many endings repeats few words.
+_BEST_GROUPS, _TOO_FEW_TO_TELL = 5, 30
+# A cluster with this share of general opinions is general.
 _GENERAL = 0.4
 _MOST_TIMES = 3
 _MOST_OPINIONS, _MOST_CLUSTERS, _ROUNDS = 30_000, 40, 10
@@ -47,8 +49,7 @@ def subjects_by_meaning(
     clusters = clusters @ _members(np.unique(np.cumsum(~general) * ~general, return_inverse=True)[1])
     alike = _ALIKE_IF_FINER if finer else _ALIKE
     groups = _joined(clusters.T @ points, alike, clusters.shape[1])
-    telling = _telling(clusters @ groups, csr_array(hstack([terms[sample], themes[sample]])))
-    is_subject = telling >= min(_TELLING / (1 + finer), np.sort(telling)[-_ALWAYS_KEPT:][0])
+    is_subject = _has_own_words(clusters @ groups, csr_array(hstack([terms[sample], themes[sample]])), finer)
     clusters = clusters[:, groups @ is_subject > 0]
     members = clusters @ _joined(clusters.T @ points, alike, most)
     centres = members.T @ points / members.sum(0)[:, None]
@@ -90,11 +91,14 @@ def _joined(centres: np.ndarray, alike: float, most: int) -> csr_array:
     return _members(min(fcluster(tree, 1 - alike, "distance"), fcluster(tree, most, "maxclust"), key=max) - 1)
 
 
-def _telling(members: csr_array, words: csr_array) -> np.ndarray:
-    """For each group, from 0 up. A word counts by its share of the group, times the group's share of it."""
-    uses = (members.T @ words).toarray()
+def _has_own_words(members: csr_array, words: csr_array, finer: bool) -> np.ndarray:
+    """For each group. A word counts by its share of the group, times the group's share of the word."""
+    uses, sizes = (members.T @ words).toarray(), members.sum(0)
     merits = uses**2 / words.sum(0).clip(1) * (uses >= _FEWEST_USES)
-    return np.sort(merits, 1)[:, -_BEST_WORDS:].sum(1) / members.sum(0)
+    telling = np.sort(merits, 1)[:, -_BEST_WORDS:].sum(1) / sizes
+    is_among_best = telling >= np.sort(telling)[-_BEST_GROUPS:][0]
+    is_excused = is_among_best & ((sizes < _TOO_FEW_TO_TELL) | (telling >= min(_TELLING / 4, telling.max())))
+    return is_excused | (telling >= _TELLING / (1 + finer))
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:

@@ -37,7 +37,7 @@ def name_topics(
     """From the passages as `label_passages` labels them.
 
     A seeded topic has the user's name. Any other is named by the theme that fits it, if one does, then by
-    its most telling aspects, then by its commonest terms.
+    its most telling aspects, then by its most telling terms.
 
     Args:
         translations: The themes in the report's language.
@@ -46,7 +46,7 @@ def name_topics(
     other = outline.other if outline else None
     themes = topic_themes(corpus, passages, extractor)
     themes = {topic: theme for topic, theme in themes.items() if topic >= len(names) and topic != other}
-    aspects, terms = _telling_aspects(passages), posterior.top_terms(_CANDIDATES)
+    aspects, terms = _telling_aspects(passages), _telling_terms(posterior)
     grammar = getattr(extractor.languages.main, "grammar", None)
     # "Arrived" counts as the term "delivery", which a reviewer of ambulances never wrote.
     unwritten = set(grammar.implied.values()) if grammar and "theme" in corpus.bags else set()
@@ -76,10 +76,22 @@ def _telling_aspects(passages: pd.DataFrame) -> dict[int, list[str]]:
     return {topic: list(own) for topic, own in ranked.groupby("topic")["aspect"]}
 
 
+def _telling_terms(posterior: Posterior) -> pd.Series:
+    """By topic, its commonest terms. One that other topics share, such as the firm's name, comes later."""
+    counts = posterior.term_counts()
+    uses = counts.sum(set(counts.dims) - {"topic", "term"}).to_pandas()
+    merits = uses**2 / uses.sum()
+    common = posterior.top_terms(_CANDIDATES)
+    return pd.Series(
+        {topic: list(merits.loc[topic, own].nlargest(len(own)).index) for topic, own in common.items()}
+    )
+
+
 def _unlike(words: Iterable[str]) -> list[str]:
     """The first words that say something new: not 发货速度 after 发货."""
-    kept: list[str] = []
+    kept: dict[str, str] = {}
     for word in words:
-        if not any(word.lower() in other.lower() or other.lower() in word.lower() for other in kept):
-            kept.append(word)
-    return kept[:_WORDS_A_NAME]
+        plain = word.lower().replace(" ", "")
+        if not any(plain in other or other in plain for other in kept):
+            kept[plain] = word
+    return list(kept.values())[:_WORDS_A_NAME]
