@@ -14,6 +14,7 @@ SIGNATURES = {
     "changes.csv": table_starting("period", "topic", "direction", "probability", "measure"),
     "skipped.csv": table_starting("row", "reason"),
     "comparison.csv": table_starting("group", "topic", "reviews", "opinions", "positive_share"),
+    "emotions.csv": table_starting("row", "emotion", "probability"),
     REPORT_FILE: page_titled(" · topicmood"),
     DIAGNOSTICS_FILE: page_titled("topicmood diagnostics"),
     MODEL_FILE: archive_of(MODEL_FORMAT),
@@ -21,7 +22,7 @@ SIGNATURES = {
 PREDICTION_FILES = {name: SIGNATURES[name] for name in ("opinions.csv", "skipped.csv")}
 
 
-def analysis_files(by: str | None) -> dict[str, Signature]:
+def analysis_files(by: str | None, emotions: bool = False) -> dict[str, Signature]:
     """Those that one analysis writes."""
-    left_out = [DIAGNOSTICS_FILE, "comparison.csv"] if by is None else [DIAGNOSTICS_FILE]
-    return {name: signature for name, signature in SIGNATURES.items() if name not in left_out}
+    written = {DIAGNOSTICS_FILE: False, "comparison.csv": by is not None, "emotions.csv": emotions}
+    return {name: signature for name, signature in SIGNATURES.items() if written.get(name, True)}

@@ -9,6 +9,7 @@ from typing import Any
 
 import pandas as pd
 
+from topicmood.analysis.emotions import emotion_reader
 from topicmood.analysis.files import analysis_files
 from topicmood.analysis.findings.naming import name_topics
 from topicmood.analysis.fitted import FittedModel
@@ -62,6 +63,7 @@ def analyze(
     replace_lexicon: bool = False,
     dictionary: WordList = (),
     by: str | None = None,
+    emotions: bool = False,
     report_language: str | None = None,
     progress: bool = True,
     **reading: Any,
@@ -76,6 +78,7 @@ def analyze(
         positive, negative: Words to add to the lexicon or, with `replace_lexicon`, to use in its place.
         dictionary: Words that the segmenter must keep whole.
         by: A column whose values, such as products or shops, are compared topic by topic.
+        emotions: Whether to add each review's emotion, by the ready-made classifier.
         reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
     """
     model = get_model(model, **(settings or {}))
@@ -83,11 +86,12 @@ def analyze(
     inference.check(topics)
     Wording(report_language or "en")
     if out is not None:
-        check_destination(out, analysis_files(by), source)
+        check_destination(out, analysis_files(by, emotions), source)
 
     reviews = usable_reviews(source, **reading)
     if by is not None:
         reviews.column(by)
+    read_emotions = emotion_reader(encoder) if emotions else None
     words = {"positive": positive, "negative": negative, "replace_lexicon": replace_lexicon}
     if not isinstance(language, Language):
         # A seed word works only if the segmenter leaves it whole.
@@ -118,6 +122,8 @@ def analyze(
     )
     reviews = replace(reviews, notes=(*reviews.notes, *notes))
     analysis = Analysis(reviews, corpus, fitted, passages, by, report_language, paths_among(source))
+    if read_emotions:
+        analysis = replace(analysis, emotions=read_emotions(reviews))
     if out is not None:
         analysis.save(out)
     return analysis

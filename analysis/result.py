@@ -62,9 +62,17 @@ class Analysis(Findings):
         """The values of the column `by` on one topic; by default, on all."""
         return self._figure(self._charts.comparison(topic), topic)
 
+    def plot_emotions(self) -> "Figure":
+        """The emotions of the reviews that speak of each topic."""
+        return self._figure(self._charts.emotions()).update_layout(showlegend=True)
+
+    def plot_emotion_trend(self, topic: int | None = None) -> "Figure":
+        """The emotions in each period, of the reviews that speak of a topic; by default, of all."""
+        return self._figure(self._charts.emotion_trend(topic), topic).update_layout(showlegend=True)
+
     def save(self, folder: str | os.PathLike[str]) -> None:
         """Write the tables, the report and the fitted model. Only a complete set replaces an earlier one."""
-        files = analysis_files(self.by)
+        files = analysis_files(self.by, self.emotions is not None)
         # An earlier comparison or diagnosis must not outlive the topics that it speaks of.
         with replacing_files(folder, files, self.inputs, outdated=SIGNATURES) as staging:
             for name in files:

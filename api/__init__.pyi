@@ -8,6 +8,7 @@ from .analysis.fitted import predict as predict
 from .analysis.pipeline import analyze as analyze
 from .analysis.prediction import Prediction as Prediction
 from .analysis.result import Analysis as Analysis
+from .classifiers.emotions import emotion_classifier as emotion_classifier
 from .classifiers.evaluation import Evaluation as Evaluation
 from .classifiers.feature_sets import FeatureSets as FeatureSets
 from .classifiers.hierarchy import HierarchicalClassifier as HierarchicalClassifier
@@ -17,6 +18,7 @@ from .classifiers.sentiment_words import SentimentWords as SentimentWords
 from .classifiers.sentiment_words import aspect_scores as aspect_scores
 from .classifiers.stack import StackedClassifier as StackedClassifier
 from .classifiers.svm import KernelSVM as KernelSVM
+from .classifiers.vectors import SentenceVectors as SentenceVectors
 from .classifiers.wlda import WLDA as WLDA
 from .classifiers.wlda_svm import WLDASVM as WLDASVM
 from .classifiers.workflow import evaluate_classifier as evaluate_classifier

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import starmap
+from pathlib import PurePath
 from typing import TypeAlias
 
 import numpy as np
@@ -26,8 +27,23 @@ Seed = int | np.random.RandomState | None
 FOLDS = 5
 
 
-class TextEstimator(BaseEstimator):
-    """An estimator whose samples are texts.
+class OnTexts(BaseEstimator):
+    """An estimator whose samples are texts."""
+
+    def __getstate__(self) -> dict[str, object]:
+        """A folder is saved as a string, since a file may hold no Path."""
+        state = super().__getstate__().items()
+        return {name: str(value) if isinstance(value, PurePath) else value for name, value in state}
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = True
+        tags.input_tags.two_d_array = False
+        return tags
+
+
+class TextEstimator(OnTexts):
+    """An estimator that reads texts by their languages' rules.
 
     Once fitted it holds each language's name and whole lexicon, so a change to the bundled lexicons
     does not reach a saved model.
@@ -46,12 +62,6 @@ class TextEstimator(BaseEstimator):
     def _with_languages(self, texts: Sequence[str]) -> list[tuple[str, Language]]:
         check_is_fitted(self)
         return with_languages(texts, {self.language_: self.lexicon_, **self.other_languages_})
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.string = tags.input_tags.one_d_array = True
-        tags.input_tags.two_d_array = False
-        return tags
 
 
 @lru_cache(maxsize=8)

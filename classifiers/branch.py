@@ -1,6 +1,7 @@
-"""One decision of a hierarchy: the Thai paper's three classifiers, and the choice among them."""
+"""One decision of a hierarchy: by the best of the Thai paper's classifiers, or with the encoder."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -11,12 +12,16 @@ from sklearn.naive_bayes import MultinomialNB
 from sklearn.preprocessing import normalize
 from sklearn.tree import DecisionTreeClassifier
 
-from topicmood.classifiers.base import fit_sharpness, stratified_folds
+from topicmood.classifiers.base import class_margins, fit_sharpness, stratified_folds
+from topicmood.classifiers.counts import Counts
 from topicmood.classifiers.feature_sets import join_sets
+from topicmood.classifiers.linear import JointSVM
 from topicmood.classifiers.svm import SHARD, KernelSVM
 
 _ENOUGH_HELD_OUT = 1000
 _DEEPEST = 100
+# At a fork that decides something other than polarity, the verdicts easily mislead.
+_WEIGHT_OF_VERDICTS = 0.2
 
 
 class PolynomialSVM:
@@ -101,3 +106,27 @@ class Branch:
 
     def probabilities(self, blocks: Mapping[str, sparse.csr_matrix]) -> np.ndarray:
         return softmax(self.sharpness * self.model.margins(join_sets(blocks, self.features)), axis=1)
+
+
+class EncoderBranch:
+    """A linear SVM on n-grams and the encoder's vectors. Each child weighs the same in training.
+
+    Attributes:
+        priors: For each child, a factor on its probability.
+    """
+
+    features, classifier = "n-grams+vectors", "linear"
+
+    def __init__(self, counts: Counts, answers: np.ndarray, seed: int) -> None:
+        self.children, codes = np.unique(answers, return_inverse=True)
+        decides_polarity = set(self.children) == {"positive", "negative"}
+        learn = JointSVM if decides_polarity else partial(JointSVM, on_verdicts=_WEIGHT_OF_VERDICTS)
+        self.model, self.sharpness, self.priors = learn(counts, codes), 1.0, np.ones(len(self.children))
+        if folds := stratified_folds(codes, np.random.RandomState(seed), SHARD, _ENOUGH_HELD_OUT):
+            margins = np.vstack([learn(counts[a], codes[a]).margins(counts[b]) for a, b in folds])
+            truth = np.concatenate([codes[held] for _, held in folds])
+            self.sharpness = fit_sharpness(class_margins(margins), truth)
+
+    def probabilities(self, counts: Counts) -> np.ndarray:
+        margins = class_margins(self.model.margins(counts))
+        return softmax(self.sharpness * margins + np.log(self.priors), axis=1)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import groupby
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -11,17 +11,21 @@ from sklearn.base import ClassifierMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from topicmood.classifiers.base import Seed, TextEstimator, Texts, as_texts, encode_labels
-from topicmood.classifiers.branch import CLASSIFIERS, Branch
+from topicmood.classifiers.base import Seed, Texts, as_texts, encode_labels
+from topicmood.classifiers.branch import CLASSIFIERS, Branch, EncoderBranch
+from topicmood.classifiers.counts import CountingEstimator
 from topicmood.classifiers.feature_sets import FEATURE_SETS, SETS, FeatureSets, split_sets
 from topicmood.classifiers.label_tree import Tree, routes_to
+from topicmood.preprocessing.encoder.source import EncoderName
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.support.errors import InputError
 
 Choice = str | Mapping[str, str] | None
+#: By fork, the feature sets and the classifiers to try.
+Candidates = dict[str, tuple[Sequence[str], Sequence[str]]]
 
 
-class HierarchicalClassifier(ClassifierMixin, TextEstimator):
+class HierarchicalClassifier(ClassifierMixin, CountingEstimator):
     """Decides objective or subjective, then positive or negative, then the emotion; or follows any tree.
 
     Args:
@@ -30,6 +34,8 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
         features: A combination of feature sets such as "TBW+TL", or one for each fork by name ("root" is the
             first). Where none is given, the best of the paper's six on held-out training rows.
         classifier: "svm", "bayes" or "tree", given or chosen in the same way.
+        encoder: The sentence encoder for the forks that are given neither of those: its name on the hub, a
+            folder, or "none" for the paper's method alone.
     """
 
     def __init__(
@@ -41,6 +47,7 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
         language: str | None = None,
         lexicon: Lexicon | None = None,
         random_state: Seed = 0,
+        encoder: EncoderName = "default",
     ) -> None:
         self.tree = tree
         self.levels = levels
@@ -49,26 +56,34 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
         self.language = language
         self.lexicon = lexicon
         self.random_state = random_state
+        self.encoder = encoder
 
     def fit(self, X: Texts, y: ArrayLike) -> Self:
         texts = as_texts(X)
         self.classes_, codes = encode_labels(texts, y)
         self.routes_ = routes_to(map(str, self.classes_), self.tree, self.levels)
         candidates = self._candidates()
-        needed = {
-            name for features, _ in candidates.values() for each in features for name in split_sets(each)
-        }
-        self.features_ = FeatureSets("+".join(sorted(needed, key=SETS.index)), self.language, self.lexicon)
-        blocks = self.features_.fit(texts).blocks(texts)
-        self.language_, self.other_languages_ = self.features_.language_, self.features_.other_languages_
+        free = [
+            fork for fork in candidates if not _given(self.features, fork) + _given(self.classifier, fork)
+        ]
+        encoder = self._encoder_at_hand() if free else None
+        by_paper = {fork: each for fork, each in candidates.items() if not (encoder and fork in free)}
+        self._fit_language(texts)
+        self.features_, self.vectors_ = self._feature_sets(by_paper), None
+        blocks = self.features_.fit(texts).blocks(texts) if self.features_ else {}
+        if encoder:
+            counts = self._fit_counts(texts, encoder)
         seed = check_random_state(self.random_state).randint(2**31)
-        self.branches_ = {}
-        for fork, (features, classifiers) in candidates.items():
+        self.branches_: dict[str, Branch | EncoderBranch] = {}
+        for fork in candidates:
             steps = self._steps(fork)
             rows = np.flatnonzero(np.isin(codes, list(steps)))
-            below = {name: block[rows] for name, block in blocks.items()}
             answers = np.array([steps[code] for code in codes[rows]])
-            self.branches_[fork] = Branch(below, answers, features, classifiers, seed)
+            if fork in by_paper:
+                below = {name: block[rows] for name, block in blocks.items()}
+                self.branches_[fork] = Branch(below, answers, *by_paper[fork], seed)
+            else:
+                self.branches_[fork] = EncoderBranch(counts[rows], answers, seed)
         return self
 
     def predict(self, X: Texts) -> np.ndarray:
@@ -91,9 +106,12 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
     def predict_forks(self, X: Texts) -> dict[str, pd.DataFrame]:
         """For each fork, the probability of each child, supposing that the text gets there."""
         check_is_fitted(self)
-        blocks = self.features_.blocks(X)
+        inputs: dict[type, Any] = {
+            Branch: self.features_ and self.features_.blocks(X),
+            EncoderBranch: self.vectors_ and self._counts(as_texts(X)),
+        }
         return {
-            fork: pd.DataFrame(branch.probabilities(blocks), columns=branch.children)
+            fork: pd.DataFrame(branch.probabilities(inputs[type(branch)]), columns=branch.children)
             for fork, branch in self.branches_.items()
         }
 
@@ -120,13 +138,18 @@ class HierarchicalClassifier(ClassifierMixin, TextEstimator):
         routes = self.routes_
         return {code: route[route.index(node) + 1] for code, route in enumerate(routes) if node in route[:-1]}
 
-    def _candidates(self) -> dict[str, tuple[Sequence[str], Sequence[str]]]:
+    def _feature_sets(self, candidates: Candidates) -> FeatureSets | None:
+        needed = {name for sets, _ in candidates.values() for each in sets for name in split_sets(each)}
+        names = "+".join(sorted(needed, key=SETS.index))
+        return FeatureSets(names, self.language, self.lexicon) if names else None
+
+    def _candidates(self) -> Candidates:
         """The feature sets and classifiers to try at each node where the training labels part ways."""
         nodes = dict.fromkeys(node for route in self.routes_ for node in route[:-1])
         for choice in (self.features, self.classifier):
             if isinstance(choice, Mapping) and (unknown := choice.keys() - nodes.keys()):
                 raise InputError(f"No label is below {min(unknown)!r}: choose among {', '.join(nodes)}.")
-        candidates: dict[str, tuple[Sequence[str], Sequence[str]]] = {}
+        candidates: Candidates = {}
         for fork in (node for node in nodes if len(set(self._steps(node).values())) > 1):
             classifiers = _given(self.classifier, fork) or list(CLASSIFIERS)
             if classifiers[0] not in CLASSIFIERS:

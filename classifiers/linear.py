@@ -12,9 +12,12 @@ from sklearn.svm import LinearSVC
 from sklearn.utils.class_weight import compute_sample_weight
 
 from topicmood.classifiers.base import one_against_rest
+from topicmood.classifiers.counts import Counts
+from topicmood.classifiers.vectors import VERDICTS
 
 # liblinear has one random generator for the whole process, and a cluster's workers have several threads.
 _LIBLINEAR = Lock()
+_WEIGHT_OF_VECTORS, _SCALES_OF_SUMMARY = 1.3, (0.3, 0.4, 0.4, 1)
 
 
 def _fit_svm(
@@ -25,23 +28,47 @@ def _fit_svm(
 
 
 class TfidfSVM:
-    """A linear SVM on TF-IDF, in which each block of counts, and each class, weighs the same."""
+    """A linear SVM on TF-IDF, in which each block of counts, and each class, weighs the same.
 
-    def __init__(self, blocks: Sequence[sparse.csr_matrix], codes: np.ndarray) -> None:
+    `extra` has more columns, which are taken as they are.
+    """
+
+    def __init__(self, blocks: Sequence[sparse.csr_matrix], codes: np.ndarray, *extra: np.ndarray) -> None:
         self.weightings = [TfidfTransformer(sublinear_tf=True).fit(counts) for counts in blocks]
         for weighting, counts in zip(self.weightings, blocks, strict=True):
             weighting.idf_ = weighting.idf_ * (counts.getnnz(axis=0) > 0)  # as if outside the vocabulary
         svm = _fit_svm(
-            self._weigh(blocks), codes, 0.3 / len(blocks), compute_sample_weight("balanced", codes)
+            self._weigh(blocks, extra), codes, 0.3 / len(blocks), compute_sample_weight("balanced", codes)
         )
         self.weights, self.intercepts = svm.coef_.T.astype(np.float32, order="C"), svm.intercept_
 
-    def _weigh(self, blocks: Sequence[sparse.csr_matrix]) -> sparse.csr_matrix:
+    def _weigh(self, blocks: Sequence[sparse.csr_matrix], extra: Sequence[np.ndarray]) -> sparse.csr_matrix:
         pairs = zip(self.weightings, blocks, strict=True)
-        return sparse.hstack([weighting.transform(counts) for weighting, counts in pairs], format="csr")
+        weighted = [weighting.transform(counts) for weighting, counts in pairs]
+        return sparse.hstack([*weighted, *map(sparse.csr_matrix, extra)], format="csr")
 
-    def margins(self, blocks: Sequence[sparse.csr_matrix]) -> np.ndarray:
-        return self._weigh(blocks) @ self.weights + self.intercepts
+    def margins(self, blocks: Sequence[sparse.csr_matrix], *extra: np.ndarray) -> np.ndarray:
+        return self._weigh(blocks, extra) @ self.weights + self.intercepts
+
+
+class JointSVM:
+    """One SVM on n-grams, vectors and verdicts. With few labels, that beats combining a model of each.
+
+    Args:
+        on_verdicts: The weight of what the head and the lexicon say, beside blocks of n-grams that weigh 1.
+    """
+
+    def __init__(self, counts: Counts, codes: np.ndarray, on_verdicts: float = 0.75) -> None:
+        on_vectors = np.full(counts.vectors.shape[1] - len(VERDICTS), _WEIGHT_OF_VECTORS)
+        self.scales = np.r_[on_vectors, on_verdicts * np.r_[np.ones(len(VERDICTS)), _SCALES_OF_SUMMARY]]
+        self.centre = np.r_[counts.vectors.mean(axis=0), counts.summary.mean(axis=0)]
+        self.svm = TfidfSVM([counts.characters, counts.words, counts.opinions], codes, self._dense(counts))
+
+    def margins(self, counts: Counts) -> np.ndarray:
+        return self.svm.margins([counts.characters, counts.words, counts.opinions], self._dense(counts))
+
+    def _dense(self, counts: Counts) -> np.ndarray:
+        return ((np.hstack([counts.vectors, counts.summary]) - self.centre) * self.scales).astype(np.float32)
 
 
 class NaiveBayes:

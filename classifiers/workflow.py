@@ -9,15 +9,18 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sklearn.model_selection import cross_val_predict
 
+from topicmood.classifiers import emotions
 from topicmood.classifiers.base import stratified_order
+from topicmood.classifiers.counts import encoder_at_hand
 from topicmood.classifiers.evaluation import Evaluation
 from topicmood.classifiers.hierarchy import HierarchicalClassifier
-from topicmood.classifiers.saving import KIND, load_classifier, save_classifier
+from topicmood.classifiers.saving import KIND, load_classifier, save_classifier, with_encoder_at
 from topicmood.classifiers.stack import StackedClassifier
 from topicmood.classifiers.wlda_svm import WLDASVM
+from topicmood.preprocessing.encoder.source import EncoderName
 from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.loading import WordList, language_for
 from topicmood.preprocessing.reading import Source, read_labelled, read_reviews
@@ -60,7 +63,7 @@ def train_classifier(
         method: "default", "wlda-svm" or "hierarchy".
         positive, negative: Words, or files of words, to add to the lexicon.
         scheduler: The address of a Dask cluster, for wlda-svm's grid search.
-        settings: Parameters of the method's estimator. A `tree` may be the path of a JSON file.
+        settings: Parameters of the method's estimator, such as `encoder`. A `tree` may be a JSON file's path.
     """
     if method not in METHODS:
         raise InputError(f"Unknown method {method!r}: choose {', '.join(METHODS)}.")
@@ -76,8 +79,13 @@ def train_classifier(
         if positive or negative:
             language_used = language_for(reviews, language, positive=positive, negative=negative)
             settings["lexicon"] = language_used.lexicon
+        classifier.set_params(**settings)
+        if notes and hasattr(classifier, "encoder") and not encoder_at_hand(classifier.encoder, notes):
+            classifier.set_params(encoder="none")
         with _cluster(scheduler) if scheduler else nullcontext():
-            classifier.set_params(**settings).fit(reviews.table["clean"], labels.to_numpy())
+            classifier.fit(reviews.table["clean"], labels.to_numpy())
+        if notes and (vectors := getattr(classifier, "vectors_", None)):
+            notes(f"Trained with the encoder {vectors.encoder_}.")
         if staged is not None:
             save_classifier(classifier, staged)
     return classifier
@@ -88,6 +96,7 @@ def evaluate_classifier(
     source: Source,
     *,
     folds: int | None = None,
+    encoder: EncoderName = "default",
     scheduler: str | None = None,
     notes: Listener = None,
     **reading: str | None,
@@ -96,11 +105,12 @@ def evaluate_classifier(
 
     Args:
         folds: Cross-validate instead: fit the classifier's settings afresh to all folds but one, in turn.
+        encoder: As in `predict_labels`.
         scheduler: The address of a Dask cluster to run the folds on, in place of the local cores.
         reading: `text`, `label` and `encoding`.
     """
-    classifier = _loaded(model)
     reviews, labels = _labelled(source, notes, **reading)
+    classifier = _loaded(model, encoder)
     if folds is not None:
         truth = labels.to_numpy()
         return Evaluation.of(truth, _cross_predict(classifier, reviews, truth, folds, scheduler))
@@ -120,6 +130,7 @@ def predict_labels(
     source: Source,
     out: File | None = None,
     *,
+    encoder: EncoderName = "default",
     notes: Listener = None,
     **reading: str | None,
 ) -> pd.DataFrame:
@@ -129,17 +140,19 @@ def predict_labels(
     The index is a pandas source's own, and otherwise the number of the row.
 
     Args:
+        model: A classifier, its file, or "emotions" for the ready-made one.
         out: A CSV file to write as well, in which `row` always counts from 0.
+        encoder: The one to build "emotions" on or, for any other classifier, where its own is now.
         reading: `text` and `encoding`.
     """
     with _writing(out, table_starting("row", "label", "probability"), source, model) as staged:
-        classifier = _loaded(model)
-        if not hasattr(classifier, "predict_proba"):
-            raise InputError("This classifier gives no probabilities: call its own predict in Python.")
         reviews = read_reviews(source, time="none", rating="none", **reading)
         _tell(reviews, notes)
+        classifier = _loaded(model, encoder)
+        if not hasattr(classifier, "predict_proba"):
+            raise InputError("This classifier gives no probabilities: call its own predict in Python.")
         _check_language(classifier, reviews)
-        table = _label_table(classifier, reviews)
+        table = label_table(classifier, reviews)
         if staged is not None:
             write_csv(table.round(4).reset_index(), staged)
     return table.set_axis(source.index) if isinstance(source, pd.DataFrame | pd.Series) else table
@@ -150,7 +163,8 @@ def _writing(out: File | None, signature: Signature, *inputs: object) -> Abstrac
     return nullcontext() if out is None else replacing(out, signature, *inputs)
 
 
-def _label_table(classifier: BaseEstimator, reviews: Reviews) -> pd.DataFrame:
+def label_table(classifier: BaseEstimator, reviews: Reviews) -> pd.DataFrame:
+    """What `predict_labels` gives, by the number of the row."""
     texts, classes = reviews.table["clean"], pd.Index(classifier.classes_)
     chosen, probabilities = np.zeros(len(texts), int), np.zeros((len(texts), len(classes)))
     for start in range(0, len(texts), _ROWS_A_BATCH):
@@ -171,8 +185,13 @@ def _decide(classifier: BaseEstimator, texts: pd.Series) -> tuple[np.ndarray, np
     return probabilities.argmax(axis=1), probabilities
 
 
-def _loaded(model: File | BaseEstimator) -> BaseEstimator:
-    return model if isinstance(model, BaseEstimator) else load_classifier(model)
+def _loaded(model: File | BaseEstimator, encoder: EncoderName) -> BaseEstimator:
+    if isinstance(model, BaseEstimator):
+        return with_encoder_at(model, encoder)
+    # A user's own classifier may have been saved under that name.
+    if model == emotions.NAME and not Path(emotions.NAME).is_file():
+        return emotions.emotion_classifier(encoder)
+    return load_classifier(model, encoder)
 
 
 def _labelled(source: Source, notes: Listener, **reading: str | None) -> tuple[Reviews, pd.Series]:
@@ -203,6 +222,8 @@ def _cross_predict(
         raise InputError(f"--folds must be from 2 to the number of reviews, {len(labels):,}.")
     order = stratified_order(pd.factorize(labels)[0], np.random.RandomState(0))
     splits = [(np.setdiff1d(order, order[fold::folds]), order[fold::folds]) for fold in range(folds)]
+    if "vectors_" in vars(classifier):  # The encoder that it was trained with, whatever the default is now.
+        classifier = clone(classifier).set_params(encoder=classifier.vectors_ and classifier.vectors_.encoder)
     with _cluster(scheduler):
         return cross_val_predict(classifier, reviews.table["clean"].tolist(), labels, cv=splits)
 

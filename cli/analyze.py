@@ -41,6 +41,7 @@ def _seeds(
 )
 @click.option("--topics", default="auto", metavar="N|auto", callback=_topics, help="How many topics.")
 @click.option("--by", metavar="COL", help="Compare the values of this column, topic by topic.")
+@click.option("--emotions", is_flag=True, help="Add each review's emotion, such as anger or surprise.")
 @click.option(
     "--period", type=click.Choice(["week", "month", "quarter", "year"]), help="Suits the dates if not given."
 )

@@ -11,12 +11,19 @@ from topicmood.cli.options import text_option
 _FILE = click.Path(path_type=Path)
 _label = click.option("--label", metavar="COL", help="The column of labels. Found by itself if not given.")
 _encoding = click.option("--encoding", metavar="NAME", help="Overrules the detected encoding.")
+_encoder = click.option(
+    "--encoder",
+    default="default",
+    show_default=False,
+    metavar="NAME|FOLDER",
+    help="Where the model's encoder is now, if it has moved; for emotions, the one to build it on.",
+)
 _scheduler = click.option("--scheduler", metavar="ADDRESS", help="Cross-validate on this Dask cluster.")
 
 
 @click.group()
 def classify() -> None:
-    """Learn your own labels from labelled reviews, and give them to new ones."""
+    """Learn your own labels from labelled reviews, and give them to new ones. Or label emotions."""
 
 
 @classify.command()
@@ -28,6 +35,9 @@ def classify() -> None:
 @_encoding
 @click.option(
     "--language", metavar="NAME", help="chinese, thai, english or tokenised. Recognised if not given."
+)
+@click.option(
+    "--encoder", metavar="NAME|FOLDER|none", help="default and hierarchy. A multilingual one if not given."
 )
 @click.option("--positive", metavar="FILE", help="Words of praise to add to the lexicon.")
 @click.option("--negative", metavar="FILE", help="Words of blame to add to the lexicon.")
@@ -48,25 +58,30 @@ def train(file: Path, out: Path, **options: Any) -> None:
 
 
 @classify.command()
-@click.argument("model", type=_FILE)
+@click.argument("model")
 @click.argument("file", type=_FILE)
 @text_option
 @_label
 @_encoding
+@_encoder
 @click.option("--folds", type=int, help="Cross-validate the model's method on the file instead.")
 @_scheduler
-def evaluate(model: Path, file: Path, **options: Any) -> None:
+def evaluate(model: str, file: Path, **options: Any) -> None:
     """Print accuracy, each label's figures and the confusion matrix."""
     click.echo(topicmood.evaluate_classifier(model, file, notes=click.echo, **options))
 
 
 @classify.command()
-@click.argument("model", type=_FILE)
+@click.argument("model")
 @click.argument("file", type=_FILE)
 @click.option("--out", required=True, metavar="FILE.csv", type=_FILE, help="For the labels.")
 @text_option
 @_encoding
-def predict(model: Path, file: Path, out: Path, **options: Any) -> None:
-    """Write a label and its probability for each row of a file."""
+@_encoder
+def predict(model: str, file: Path, out: Path, **options: Any) -> None:
+    """Write a label and its probability for each row of a file.
+
+    MODEL is a saved classifier, or the word emotions for the ready-made one.
+    """
     labels = topicmood.predict_labels(model, file, out, notes=click.echo, **options)["label"]
     click.echo(f"Labelled {labels.count():,} of {len(labels):,} rows in {out}")

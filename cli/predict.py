@@ -18,9 +18,7 @@ from topicmood.cli.options import reading_options
 @click.option("--model", metavar="FILE.py:NAME", help="Your program again, if the fit asks for it.")
 @click.option("--encoder", default="default", metavar="FOLDER", help="Where the fit's encoder has moved to.")
 @reading_options
-def predict(
-    folder: Path, files: tuple[Path, ...], out: Path, model: str | None, **options: Any
-) -> None:
+def predict(folder: Path, files: tuple[Path, ...], out: Path, model: str | None, **options: Any) -> None:
     """Label new reviews with the model that analyze saved in DIR."""
     prediction = topicmood.load(folder, model=model).predict(list(files), out, progress=True, **options)
     click.echo("\n".join([*prediction.notes, prediction.summary(), f"Wrote {out / 'opinions.csv'}"]))

@@ -33,6 +33,11 @@ def generated_thai() -> pd.DataFrame:
     return pd.DataFrame({"text": texts, "label": labels})
 
 
+def generated_emotions() -> tuple[pd.DataFrame, pd.DataFrame]:
+    reviews = generated_thai()
+    return reviews[:70], reviews[70:]
+
+
 def scores(evaluation: topicmood.Evaluation) -> dict[str, float]:
     """Precision, recall and F1 are means over the labels; `weighted_f1` weighs each by its reviews."""
     classes = evaluation.classes

@@ -24,7 +24,9 @@ def measure(sets: dict, cell: tuple) -> list[dict]:
     """Trains on 80%. A fork is judged on the reviews that truly belong under it, as in the paper."""
     name, approach, (classifier, features), seed = cell
     train, test = train_test_split(sets[name], test_size=0.2, stratify=sets[name]["label"], random_state=seed)
-    model = topicmood.HierarchicalClassifier(None, approach, features, classifier, "thai", random_state=seed)
+    model = topicmood.HierarchicalClassifier(
+        None, approach, features, classifier, "thai", random_state=seed, encoder="none"
+    )
     model.fit(train["text"], train["label"])
     judged = {"end to end": topicmood.Evaluation.of(test["label"], model.predict(test["text"]))}
     routes = test["label"].map(dict(zip(model.classes_, model.routes_, strict=True))).tolist()

@@ -24,3 +24,15 @@ def sample():
     from topicmood import sample_reviews
 
     return sample_reviews()
+
+
+@pytest.fixture(scope="session")
+def emotion_cache(tmp_path_factory):
+    """The ready-made classifier of emotions is built once, and not in the user's cache."""
+    from topicmood.classifiers import emotions
+    from topicmood.preprocessing.encoder.source import DEFAULT
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(emotions, "user_cache_path", lambda name: tmp_path_factory.getbasetemp() / name)
+        emotions.emotion_classifier(DEFAULT.name)
+        yield

@@ -15,7 +15,7 @@ MAY_IMPORT = {
     "models": ["support", "preprocessing"],
     "inference": ["support", "preprocessing", "models"],
     "classifiers": ["support", "preprocessing", "models", "inference"],
-    "analysis": ["support", "preprocessing", "models", "inference"],
+    "analysis": ["support", "preprocessing", "models", "inference", "classifiers"],
 }
 
 

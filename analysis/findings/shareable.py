@@ -111,6 +111,7 @@ def shareable(findings: Findings) -> Findings:
         model if names == list(model.names) else replace(model, names=tuple(names)),
         _without_secrets(findings.passages, secrets),
         findings.by,
+        emotions=findings.emotions,
         original=findings,
         secrets=secrets,
     )

@@ -1,19 +1,20 @@
 """The tables of an analysis, and the finer ones that they are cut from."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
 import xarray as xr
 
 from topicmood.analysis.findings.changes import changes_table, find_changes
+from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.periods import period_table
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.voices import Voices
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.rows import opinion_rows, skipped_rows
 from topicmood.preprocessing.corpus import Corpus, categories_of
-from topicmood.preprocessing.corpus.periods import UNKNOWN
+from topicmood.preprocessing.corpus.periods import UNKNOWN, periods_of
 from topicmood.preprocessing.reading.reviews import Reviews
 
 _SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
@@ -27,6 +28,7 @@ class Findings:
     Attributes:
         passages: The corpus's passages as `label_passages` labels them.
         by: The column whose values are compared.
+        emotions: Each usable review's `row` and `emotion`, with probabilities, if those were asked for.
     """
 
     reviews: Reviews
@@ -34,11 +36,15 @@ class Findings:
     model: FittedModel
     passages: pd.DataFrame
     by: str | None = None
+    emotions: pd.DataFrame | None = field(default=None, kw_only=True)
 
     @cached_property
     def opinions(self) -> pd.DataFrame:
         """Every opinion, with its place in the input, its topic and its sentiment."""
-        return opinion_rows(self.reviews, self.passages)
+        opinions = opinion_rows(self.reviews, self.passages)
+        if self.emotions is None:
+            return opinions
+        return opinions.join(self.emotions.set_index("row")["emotion"], on="row")
 
     @cached_property
     def topics(self) -> pd.DataFrame:
@@ -133,6 +139,15 @@ class Findings:
     @cached_property
     def group_tallies(self) -> pd.DataFrame | None:
         return None if self.groups is None else self.shares.by(self.groups)
+
+    @cached_property
+    def emotion_counts(self) -> EmotionCounts | None:
+        if self.emotions is None:
+            return None
+        times = self.reviews.table["time"]
+        periods = pd.Series(periods_of(times, self.model.period), times.index).astype(str)
+        reviews = self.emotions.set_index("row")[["emotion"]].assign(period=periods)
+        return EmotionCounts(reviews, self.passages[["row", "topic"]])
 
     def term_counts(self, topic: int, sentiment: str) -> pd.Series:
         """How often a topic used each term: under one sentiment, if the model's terms depend on that."""

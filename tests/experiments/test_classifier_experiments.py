@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 from click.testing import CliRunner
 
+from topicmood.preprocessing.encoder.source import DEFAULT
+
 
 @pytest.fixture
 def quickly(tmp_path, monkeypatch):
@@ -32,6 +34,13 @@ def test_every_method_beats_chance(quickly):
     assert accuracy.min() > 0.75
 
 
+def test_the_levels_are_compared_on_the_same_reviews(quickly):
+    table = quickly("levels")["levels"].set_index("levels")
+    assert table["accuracy"].min() > 0.75
+    gain = table["accuracy"][3] - table["accuracy"]
+    assert table["accuracy_gain_of_three"].tolist() == pytest.approx(gain.tolist())
+
+
 def test_the_wlda_paper_gets_its_figures_and_table(quickly):
     tables = quickly("wlda_paper")
     assert len(tables["wlda-perplexity"].query("held_out_perplexity > 1")) == 2 * 2 * 2
@@ -44,3 +53,10 @@ def test_the_thai_paper_is_judged_at_each_fork_and_end_to_end(quickly):
     table = quickly("thai_paper")["thai-hierarchy"]
     assert table.groupby("approach")["level"].nunique().to_dict() == {1: 2, 2: 3, 3: 5}
     assert table["accuracy"].min() > 0.75
+
+
+def test_the_ready_made_classifier_is_scored_on_the_labels_of_the_set(quickly, emotion_cache, monkeypatch):
+    monkeypatch.setenv("TOPICMOOD_ENCODER", DEFAULT.name)
+    scores = quickly("emotions")["emotions"].iloc[0]
+    assert scores["f1"] == pytest.approx(scores.filter(like="f1_").astype(float).mean())
+    assert scores["f1"] > 0.5

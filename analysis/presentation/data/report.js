@@ -22,6 +22,7 @@ const topicAt = (point, holder) => holder.layout.meta.topics[point.y] ?? topic;
 // What a click on a point of each chart does. Points know their topic, period and group by position.
 const clicks = {
   topics: (point, holder) => open({ topic: topicAt(point, holder) }),
+  emotions: (point, holder) => clicks.topics(point, holder),
   changes: (point, holder) => open({ topic: topicAt(point, holder), period: periods[point.x] }),
   comparison: (point, holder) => open({ topic: topicAt(point, holder), group: filters.group.options[point.x + 1].value }),
   trend: (point) => open({ topic, period: periods[point.x] }, "reviews"),

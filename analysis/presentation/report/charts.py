@@ -4,9 +4,10 @@ from functools import cached_property
 
 import pandas as pd
 
+from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.overview import labelled_topics
-from topicmood.analysis.presentation.report import share_charts, time_charts, word_charts
+from topicmood.analysis.presentation.report import emotion_charts, share_charts, time_charts, word_charts
 from topicmood.analysis.presentation.style import Chart
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.support.errors import InputError
@@ -93,6 +94,24 @@ class Charts:
                 [overall.by(self.findings.groups).assign(topic=_ALL), tallies], ignore_index=True
             )
         return _opening_topics(share_charts.group_map(tallies, self.groups, topics, self.words), topics)
+
+    def emotions(self) -> Chart:
+        counts = self._emotion_counts().by_topic().loc[self.topics.index]
+        chart = emotion_charts.by_topic(counts, list(self.topics["label"]), self.words)
+        return _opening_topics(chart, self.topics)
+
+    def emotion_trend(self, topic: int | None) -> Chart:
+        self._need_dates()
+        if topic is not None:
+            self._of(topic, self.topics)
+        return emotion_charts.by_period(
+            self._emotion_counts().by_period(topic), self.findings.periods, self.words
+        )
+
+    def _emotion_counts(self) -> EmotionCounts:
+        if self.findings.emotion_counts is None:
+            raise InputError("No emotions were read; pass emotions=True to analyze.")
+        return self.findings.emotion_counts
 
     def _of(self, topic: int, table: pd.DataFrame) -> pd.DataFrame:
         if topic not in self.topics.index:

@@ -12,6 +12,7 @@ from topicmood.analysis.presentation.overview import latest_changes_first, scope
 from topicmood.analysis.presentation.report.about import about_section
 from topicmood.analysis.presentation.report.answer import answer_section
 from topicmood.analysis.presentation.report.charts import Charts
+from topicmood.analysis.presentation.report.emotion_charts import EMOTION_COLOURS
 from topicmood.analysis.presentation.report.excerpts import excerpts
 from topicmood.analysis.presentation.report.share_charts import THIN
 from topicmood.analysis.presentation.shell import embedded, render, shell_bytes
@@ -43,6 +44,7 @@ def report_page(findings: Findings, words: Wording) -> str:
         **_topic_values(charts),
         **_period_values(findings),
         **_group_values(charts),
+        **_emotion_values(findings),
         **_page_values(findings, words),
     )
 
@@ -54,6 +56,10 @@ def _whole_charts(charts: Charts, headlines: Headlines) -> dict[str, Chart]:
         whole |= {"overall": charts.trend(None), "changes": charts.changes()}
     if findings.by is not None:
         whole["comparison"] = charts.comparison(None)
+    if findings.emotions is not None:
+        whole["emotions"] = charts.emotions()
+        if findings.spans_periods:
+            whole["emotion_trend"] = charts.emotion_trend(None)
     if findings.spans_periods and findings.has_sentiment and len(news) < LEADERS:
         whole["glimpse"] = charts.glimpse(news[0].change.topic if news else None, roomy=len(news) < 2)
     return whole
@@ -64,6 +70,8 @@ def _topic_charts(charts: Charts, topic: int) -> dict[str, Chart]:
     own = {f"words_{sentiment}": charts.words_of(topic, sentiment) for sentiment in findings.sentiments}
     if findings.spans_periods:
         own["trend"] = charts.trend(topic)
+        if findings.emotions is not None:
+            own["emotion_trend"] = charts.emotion_trend(topic)
     if findings.by is not None:
         own["groups"] = charts.comparison(topic)
     return own
@@ -118,6 +126,12 @@ def _group_values(charts: Charts) -> dict[str, Any]:
         "groups": charts.groups,
         "group_count": 0 if tallies is None else tallies["group"].nunique(),
     }
+
+
+def _emotion_values(findings: Findings) -> dict[str, Any]:
+    counts = findings.emotion_counts
+    shares = {} if counts is None else (counts.overall() / len(counts.reviews)).to_dict()
+    return {"emotions": shares, "emotion_colours": EMOTION_COLOURS}
 
 
 def _page_values(findings: Findings, words: Wording) -> dict[str, Any]:

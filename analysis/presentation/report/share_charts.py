@@ -26,8 +26,8 @@ from topicmood.analysis.presentation.wording import Wording, percent
 #: A tally with fewer opinions is thin, and is drawn as such.
 THIN = 20
 
-_ROW_HEIGHT = 28
-_NARROW_NAME = 15
+ROW_HEIGHT = 28
+NARROW_NAME = 15
 # The heat maps' colours run this far to each side of a topic's own share.
 _WIDEST_GAP = 0.25
 _BLANK = "#f3f4f6"
@@ -73,12 +73,12 @@ def ranking(tallies: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, wor
     )
     most = float(tallies["opinions"].max())
     narrow = {
-        "yaxis.ticktext": [label(name, _NARROW_NAME) for name in names],
+        "yaxis.ticktext": [label(name, NARROW_NAME) for name in names],
         "yaxis.tickfont.size": 12,
         "xaxis.range": [0, most * 1.7],
     }
     chart = layout(
-        _ROW_HEIGHT * len(tallies) + 56,
+        ROW_HEIGHT * len(tallies) + 56,
         narrow=narrow,
         barmode="stack",
         margin={"l": 4, "r": 40, "t": 26, "b": 26},
@@ -181,7 +181,7 @@ def heat_map(
         "layout": layout(
             24 * len(topics) + 44,
             narrow={
-                "yaxis.ticktext": [label(name, _NARROW_NAME) for name in names],
+                "yaxis.ticktext": [label(name, NARROW_NAME) for name in names],
                 "yaxis.tickfont.size": 12,
             },
             xaxis=axis(showgrid=False, range=[-0.5, len(columns) - 0.5], linecolor=RULE),

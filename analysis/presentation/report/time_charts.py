@@ -51,10 +51,10 @@ def trend(tallies: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, w
     ]
     chart = layout(
         240,
-        narrow=_narrow_ticks(periods, 4),
+        narrow=narrow_ticks(periods, 4),
         barmode="stack",
         margin={"l": 44, "r": 12, "t": 24, "b": 26},
-        xaxis=_period_axis(periods, 8),
+        xaxis=period_axis(periods, 8),
         yaxis=axis(rangemode="tozero", nticks=4, tickformat=",~f"),
         annotations=[heading(words("opinions"), 0)],
     )
@@ -82,7 +82,7 @@ def glimpse(
     chart = layout(
         230 if roomy else 130,
         margin={"l": 38, "r": 12, "t": 26, "b": 30},
-        xaxis=_period_axis(periods, 4),
+        xaxis=period_axis(periods, 4),
         yaxis=_fitted_axis(tallies) | ({} if roomy else {"dtick": 0.5}),
         annotations=[heading(f"{label(name, 26)} · {words('share')}", 0, xshift=-38)],
     )
@@ -171,8 +171,8 @@ def change_map(
     tiles["text"] = [list(periods["title"])] * len(topics)
     if len(periods) > 80:
         tiles["xgap"] = 0
-    chart["layout"]["xaxis"] = _period_axis(periods, 8)
-    chart["layout"]["meta"]["narrow"] |= _narrow_ticks(periods, 3)
+    chart["layout"]["xaxis"] = period_axis(periods, 8)
+    chart["layout"]["meta"]["narrow"] |= narrow_ticks(periods, 3)
     return chart
 
 
@@ -195,12 +195,12 @@ def _triangles(changes: pd.DataFrame, periods: pd.Index, heights: np.ndarray, wo
     }
 
 
-def _period_axis(periods: pd.DataFrame, ticks: int) -> dict[str, object]:
+def period_axis(periods: pd.DataFrame, ticks: int) -> dict[str, object]:
     marks = {"ticks": "outside", "ticklen": 4, "tickcolor": PALE}
     return axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **marks, **_ticks(periods, ticks))
 
 
-def _narrow_ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
+def narrow_ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
     return {f"xaxis.{key}": value for key, value in _ticks(periods, most).items()}
 
 
