@@ -6,7 +6,7 @@ from functools import cached_property
 import pandas as pd
 
 from topicmood.inference import Posterior
-from topicmood.inference.diagnostics import topic_verdicts
+from topicmood.inference.diagnostics import Convergence, convergence, topic_verdicts
 
 _TERMS_A_NAME = 3
 
@@ -36,6 +36,10 @@ class NamedFit:
         verdicts = topic_verdicts(self.posterior)
         verdicts.insert(0, "name", list(self.names))
         return verdicts
+
+    @cached_property
+    def convergence(self) -> Convergence:
+        return convergence(self.posterior, self.verdicts)
 
     @property
     def reliable(self) -> pd.Series:

@@ -38,7 +38,7 @@ from topicmood.support.output import check_destination
 from topicmood.support.paths import paths_among
 
 # Sweeps with vectors take three times as long, and chains that start from their clusters settle sooner.
-_FROM_CLUSTERS = Gibbs(warmup=100, draws=100, thin=1)
+_FROM_CLUSTERS = Gibbs(thin=1, min_warmup=100)
 
 
 def analyze(

@@ -47,7 +47,9 @@ def covered(model: Model, shape: dict[str, int], engine: str, seed: int, topics:
     common = drawn_phi.mean(0) > 0.01
     return {
         "sizes": _inside(sizes.reshape(len(sizes), -1) + jitter[1:], true_sizes).mean(),
-        "phi": _inside(drawn_phi, true_phi)[common].mean(),
+        "phi": _inside(
+            drawn_phi, true_phi[..., posterior.labels["term"].get_indexer(posterior.draws["term"])]
+        )[common].mean(),
         "converged": topic_verdicts(posterior)["converged"].astype(float).mean(),
     }
 

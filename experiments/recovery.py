@@ -61,14 +61,15 @@ class Example(NamedTuple):
     length: int = 20
     settings: Mapping[str, Any] = {}
     finish: Callable[[Corpus, Truth, Random], Corpus] | None = None
+    periods: int = 6
 
 
 EXAMPLES = {
-    "key_atm": Example(settings={"seeds": {"a": ["term10", "term11"], "b": ["term20", "term21"]}}),
+    "key_atm": Example(settings={"seeds": {"a": ["term40", "term41"], "b": ["term50", "term51"]}}),
     "labelled_lda": Example(),
     "background": Example(),
     "aspect_opinion": Example(length=5),
-    "shrunk_tsem": Example(length=10, settings={"beta": 0.05}),
+    "shrunk_tsem": Example(settings={"beta": 0.05}, periods=30),
     "dynamic_jst": Example(settings={"beta": 0.05}),
     "dmr": Example(settings={"column": "price", "beta": 0.05}),
     "topics_over_time": Example(1_500, 1, {"weight": 1.0}, dates),
@@ -85,7 +86,7 @@ def model_of(name: str) -> Model:
 def planted(name: str, seed: int) -> Simulation:
     example, model, random = EXAMPLES[name], model_of(name), np.random.default_rng(seed)
     sizes = {"reviews": example.reviews, "length": example.length, "terms": TERMS, "bag_length": 5}
-    pattern = blank_corpus(model.unit, **sizes, lexicon=5, periods=6, seed=seed)
+    pattern = blank_corpus(model.unit, **sizes, lexicon=15, periods=example.periods, seed=seed)
     columns = {"price": random.normal(size=example.reviews), "time": 2020 + random.random(example.reviews)}
     pattern = with_columns(pattern, item=random.choice(["a", "b", "a;b"], example.reviews), **columns)
     pattern = replace(pattern, vectors={"vector": np.zeros((len(pattern), 8), np.float32)})
@@ -128,7 +129,7 @@ def main(names: tuple[str, ...], corpora: int, engine: str) -> None:
             corpus, truth = planted(name, seed)
             chosen = ENGINES["pyro" if name in ("supervised_lda", "prod_lda") else engine]
             rows.append(
-                recovery(fit(model_of(name), corpus, TOPICS, engine=chosen, chains=1, seed=seed), truth)
+                recovery(fit(model_of(name), corpus, TOPICS, engine=chosen, chains=2, seed=seed), truth)
             )
         click.echo(f"{name}: {pd.DataFrame(rows).mean().round(3).to_dict()}")
 

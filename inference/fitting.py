@@ -1,15 +1,23 @@
 """`fit`: a model, a corpus and an engine in, a posterior out."""
 
 import os
+from collections.abc import Collection, Sequence
 from dataclasses import asdict
 from numbers import Integral
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from topicmood.inference.engines.choice import candidates, first_able
+from topicmood.inference.engines.draws import Kept
 from topicmood.inference.engines.protocol import Engine, Request
 from topicmood.inference.results.assembling import assemble
 from topicmood.inference.results.posterior import Posterior
+from topicmood.inference.results.replaying import was_fitted_to
+from topicmood.inference.results.scoring import likeliest_cells
 from topicmood.inference.structure.guard import bind
 from topicmood.inference.structure.limits import MOST_TOPICS
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.models.roles import TERM
 from topicmood.preprocessing.corpus import Corpus
@@ -29,6 +37,9 @@ def fit(
     progress: bool = False,
     scheduler: str | None = None,
     checkpoints: str | os.PathLike[str] | None = None,
+    start: Posterior | ArrayLike | None = None,
+    drawn_tables: Collection[str] = (),
+    drawn_terms: Sequence[str] | None = None,
 ) -> Posterior:
     """Fit a model as it is written, or raise a `FamilyError` that names the site in the way.
 
@@ -39,6 +50,9 @@ def fit(
         chains: Gibbs chains, or SVI restarts.
         scheduler: The address of a Dask cluster to run the chains on.
         checkpoints: A folder where long chains save their state, and from which the same fit resumes.
+        start: An earlier fit with the same latents, or a cell for each unit, or chain × unit of them.
+        drawn_tables: Tables and sites to keep draws of, besides the small ones that all reviews share.
+        drawn_terms: The terms to keep draws of; by default the commonest.
     """
     model = get_model(model)
     engines = candidates(engine, device, scheduler)
@@ -47,7 +61,9 @@ def fit(
     program = bind(model, corpus, int(topics))
     engine = first_able(engines, program.wiring)
     folder = None if checkpoints is None else user_path(checkpoints)
-    runs = engine.run(Request(program, chains, seed, progress, scheduler, folder))
+    kept = Kept.of(program.wiring, corpus, drawn_tables, drawn_terms)
+    cells = None if start is None else _cells_of(start, program.wiring, corpus)
+    request = Request(program, kept, chains, seed, progress, scheduler, folder, cells)
     settings = {
         "model": model.name,
         "model_settings": dict(model.settings),
@@ -57,7 +73,29 @@ def fit(
         "is_markov": engine.is_markov,
         "seed": seed,
     }
-    return assemble(runs, program, settings)
+    return assemble(engine.run(request), request, settings)
+
+
+def _cells_of(start: Posterior | ArrayLike, wiring: Wiring, corpus: Corpus) -> np.ndarray:
+    """chain × unit. An earlier fit goes on where it ended or, on other reviews, from how it labels them."""
+    if isinstance(start, Posterior):
+        if start.wiring.latents != wiring.latents:
+            raise InputError(
+                f"`start` has the latents {start.wiring.latents}, and this fit {wiring.latents}."
+            )
+        chains = range(start.chains)
+        cells = (
+            start.cells
+            if was_fitted_to(start, corpus)
+            else [likeliest_cells(start, corpus, each) for each in chains]
+        )
+        return np.stack([start.wiring.cells_in(wiring)[start.order(each)][cells[each]] for each in chains])
+    cells = np.atleast_2d(start)
+    if cells.shape[1:] != (len(corpus),) or not np.isin(cells, range(wiring.cells)).all():
+        raise InputError(
+            f"`start` must give each of {len(corpus):,} units a cell from 0 to {wiring.cells - 1}."
+        )
+    return cells.astype(np.uint16)
 
 
 def check_engine(engine: str | Engine | None, device: str, scheduler: str | None = None) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from topicmood.analysis.findings.changes import SENTIMENT_OF, each_change
 from topicmood.analysis.findings.tables import Findings
+from topicmood.analysis.presentation.convergence import verdict_and_next_step
 from topicmood.analysis.presentation.overview import (
     labelled_topics,
     latest_changes_first,
@@ -18,7 +19,8 @@ _MOST_CHANGES = 12
 
 def terminal_summary(findings: Findings) -> str:
     words = Wording("en")
-    lines = [", ".join(scope(findings, words)), "", *_topic_lines(findings)]
+    verdict = " ".join(verdict_and_next_step(findings.model, words))
+    lines = [verdict, ", ".join(scope(findings, words)), "", *_topic_lines(findings)]
     if findings.has_sentiment:
         lines += ["", *_change_lines(findings, words)]
     return for_terminal(lines)

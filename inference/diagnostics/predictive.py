@@ -8,6 +8,7 @@ from scipy.special import xlogy
 
 from topicmood.inference.measures import final_counts
 from topicmood.inference.results.posterior import Posterior
+from topicmood.inference.results.replicating import drawn_symbols
 from topicmood.models.roles import PERIOD, REVIEW, TERM, TOPIC
 from topicmood.preprocessing.corpus import Corpus
 
@@ -58,11 +59,7 @@ def predictive_checks(posterior: Posterior, corpus: Corpus, seed: int = 0) -> pd
     # Replicates share the draws of a large table, which cost more than all the rest.
     tables = np.clip(_MOST_DRAWN_ENTRIES // mass.size, 1, _REPLICATES)
     for sharing in np.array_split(range(_REPLICATES), tables):
-        edges = np.append(0, np.cumsum(random.standard_gamma(mass)))
-        starts, ends = edges[rows * factor.symbols], edges[(rows + 1) * factor.symbols]
-        for _ in sharing:
-            entries = np.searchsorted(edges, random.uniform(starts, ends), "right") - 1
-            replicates.append(measure(entries % factor.symbols))
+        replicates += map(measure, drawn_symbols(mass, rows, random, len(sharing)))
 
     # With 39 replicates, the second from each end bounds 90%.
     low, expected, high = np.sort(replicates, 0)[[1, _REPLICATES // 2, -2]]

@@ -7,7 +7,8 @@ from typing import Any, ClassVar, Protocol, runtime_checkable
 import numpy as np
 import pandas as pd
 
-from topicmood.inference.engines.draws import SiteDraws
+from topicmood.inference.engines.draws import Kept, SiteDraws
+from topicmood.inference.engines.starting import starting_cells
 from topicmood.inference.structure.emissions import BoundProgram
 from topicmood.inference.structure.wiring import Wiring
 from topicmood.preprocessing.corpus import Corpus
@@ -15,14 +16,16 @@ from topicmood.preprocessing.corpus import Corpus
 
 @dataclass(frozen=True)
 class Request:
-    """What an engine is asked to fit; see `fit`."""
+    """What an engine is asked to fit; see `fit`. `start` is chain × unit."""
 
     program: BoundProgram
+    kept: Kept
     chains: int
     seed: int
     progress: bool = False
     scheduler: str | None = None
     checkpoints: Path | None = None
+    start: np.ndarray | None = None
 
     @property
     def corpus(self) -> Corpus:
@@ -35,12 +38,23 @@ class Request:
     @property
     def identity(self) -> object:
         """All that the runs depend on, besides the engine and the seed."""
-        return self.corpus, self.wiring, None if self.wiring.is_whole else self.program.model
+        return (
+            self.corpus,
+            self.wiring,
+            self.kept,
+            self.start,
+            None if self.wiring.is_whole else self.program.model,
+        )
 
     @property
     def seeds(self) -> list[int]:
         """One for each chain."""
         return np.random.SeedSequence(self.seed).generate_state(self.chains).tolist()
+
+    def starting_cells(self, chain: int, random: np.random.Generator) -> np.ndarray:
+        if self.start is None:
+            return starting_cells(self.wiring, self.corpus, random)
+        return self.start[chain % len(self.start)].astype(np.uint16)
 
 
 @dataclass(frozen=True)
@@ -50,11 +64,12 @@ class Run:
     Attributes:
         counts: The mean counts of each shared table, and the mean summed features of each table of centres.
         refitted: The priors that were estimated.
-        drawn: Each draw's counts, as `drawn_counts` gives them.
+        drawn: Each draw's counts, as `Kept.counts` gives them.
         tally: draw × period × cell, the number of units.
         objective: Each draw's value; the run with the largest mean is the reference.
         trace: The same from the start of the run, indexed by step.
         cells: A likely cell for each unit.
+        sampled: Whether the draws come from a Markov chain.
     """
 
     counts: dict[str, np.ndarray]
@@ -65,6 +80,7 @@ class Run:
     trace: pd.Series
     cells: np.ndarray
     sites: SiteDraws = field(default_factory=SiteDraws)
+    sampled: bool = False
 
     def reordered(self, order: np.ndarray) -> "Run":
         """The same run, in which new cell c is old cell `order[c]`."""

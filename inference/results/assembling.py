@@ -9,14 +9,14 @@ import pandas as pd
 import torch
 import xarray as xr
 
-from topicmood.inference.engines.draws import DRAWN_SYMBOLS, drawn_counts
-from topicmood.inference.engines.protocol import Run
+from topicmood.inference.engines.draws import Kept
+from topicmood.inference.engines.protocol import Request, Run
 from topicmood.inference.results.numbering import matched, numbered
 from topicmood.inference.results.posterior import Posterior, labelled
 from topicmood.inference.results.replaying import fingerprint
 from topicmood.inference.structure.batches import one_thread
-from topicmood.inference.structure.emissions import BoundProgram
 from topicmood.inference.structure.factors import Factor, Lookup, VectorFactor
+from topicmood.inference.structure.symmetry import Symmetry
 from topicmood.inference.structure.wiring import Wiring
 from topicmood.models import Table
 from topicmood.models.roles import PERIOD, REVIEW, SENTIMENT, SENTIMENTS, TERM, TOPIC
@@ -25,13 +25,17 @@ from topicmood.preprocessing.corpus import Corpus
 
 
 @one_thread()
-def assemble(runs: Sequence[Run], program: BoundProgram, settings: Mapping[str, Any]) -> Posterior:
+def assemble(runs: Sequence[Run], request: Request, settings: Mapping[str, Any]) -> Posterior:
     """Put the best run first, number its topics, and relabel the others to match it."""
-    wiring, corpus = program.wiring, program.view.corpus
+    wiring, corpus = request.wiring, request.corpus
     best, *others = sorted(
         (_with_sources(run, wiring) for run in runs), key=lambda run: -run.objective.mean()
     )
-    runs, orders = matched([numbered(best, wiring, corpus), *others], wiring)
+    if request.start is None:
+        best = numbered(best, wiring, corpus)
+    else:
+        best = best.relabelled(Symmetry(wiring).towards(request.start[0], best.cells), wiring)
+    runs, orders = matched([best, *others], wiring)
     labels = _labels(wiring, corpus)
 
     def stacked(tables: Sequence[dict[str, np.ndarray]]) -> dict[str, np.ndarray]:
@@ -44,14 +48,16 @@ def assemble(runs: Sequence[Run], program: BoundProgram, settings: Mapping[str, 
         labels=labels,
         counts=stacked([run.counts for run in runs]),
         refitted=stacked([run.refitted for run in runs]),
-        draws=_draws(runs, orders, wiring, labels, settings["seed"]),
-        trace=pd.DataFrame([run.trace for run in runs], index=range(len(runs))).T.rename_axis("step"),
+        draws=_draws(runs, orders, request, labels),
+        trace=pd.DataFrame([run.trace for run in runs], index=range(len(runs)))
+        .T.sort_index()
+        .rename_axis("step"),
         cells=np.stack([run.cells for run in runs]),
-        settings={**settings, **({"corpus": fingerprint(corpus)} if wiring.scores_by_program else {})},
+        settings={**settings, "corpus": fingerprint(corpus, wiring), "sampled": best.sampled},
         means={site.name: np.stack([run.sites.means[site.name] for run in runs]) for site in wiring.sites},
         orders=np.array(orders),
         terms=None if wiring.term_factor else np.stack([_terms(run, wiring, corpus) for run in runs]),
-        model=program.model if wiring.scores_by_program else None,
+        model=request.program.model if wiring.scores_by_program else None,
     )
 
 
@@ -94,12 +100,11 @@ def _terms(run: Run, wiring: Wiring, corpus: Corpus) -> np.ndarray:
 
 
 def _draws(
-    runs: Sequence[Run],
-    orders: Sequence[np.ndarray],
-    wiring: Wiring,
-    labels: Mapping[str, pd.Index],
-    seed: int,
+    runs: Sequence[Run], orders: Sequence[np.ndarray], request: Request, labels: Mapping[str, pd.Index]
 ) -> xr.Dataset:
+    wiring, kept = request.wiring, request.kept
+    labels = {REVIEW: request.corpus.reviews.index, **labels}
+    labels |= {axis: labels[axis][places] for axis, places in kept.places.items()}
     tally = np.stack([run.tally for run in runs])
     units = tally.reshape(*tally.shape[:3], *wiring.latents.values())
     first = ("chain", "draw")
@@ -112,7 +117,7 @@ def _draws(
     for lookup in map(wiring.lookup, runs[0].drawn):
         tables = np.stack(
             [
-                _table_draws(lookup, *each, seed + chain)
+                _table_draws(lookup, kept, *each, request.seed + chain)
                 for chain, each in enumerate(zip(runs, orders, strict=True))
             ]
         )
@@ -124,7 +129,7 @@ def _draws(
     return xr.Dataset(variables)
 
 
-def _table_draws(lookup: Lookup, run: Run, order: np.ndarray, seed: int) -> np.ndarray:
+def _table_draws(lookup: Lookup, kept: Kept, run: Run, order: np.ndarray, seed: int) -> np.ndarray:
     """Given a draw's counts, a table's rows are Dirichlet, and centres are normal."""
     counts = np.stack([lookup.from_lines(lines) for lines in run.drawn[lookup.table]])
     if isinstance(lookup, VectorFactor):
@@ -133,7 +138,8 @@ def _table_draws(lookup: Lookup, run: Run, order: np.ndarray, seed: int) -> np.n
         )
     assert isinstance(lookup, Factor) and lookup.prior is not None
     prior = run.refitted.get(lookup.table, lookup.to_lines(lookup.prior))
-    counts += lookup.from_lines(drawn_counts(np.broadcast_to(prior, run.counts[lookup.table].shape)))
+    lines = np.broadcast_to(prior, (*lookup.line_shape, prior.shape[-1]))
+    counts += lookup.from_lines(kept.counts(lookup, lines))
     with isolated(seed):
         tables = Table(torch.from_numpy(counts), *counts.shape).sample().numpy()
-    return tables[..., :DRAWN_SYMBOLS] if lookup.observed else tables
+    return tables[..., :-1] if lookup.outcome in kept.places else tables

@@ -1,6 +1,7 @@
 """The result of a fit, whichever engine made it."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -14,6 +15,7 @@ from topicmood.inference.structure.factors import VectorFactor
 from topicmood.inference.structure.wiring import Wiring
 from topicmood.models import Model, Program, get_model
 from topicmood.models.roles import PERIOD, POSITIVE, SENTIMENT, TERM, TOPIC
+from topicmood.preprocessing.corpus import Corpus
 
 
 def labelled(
@@ -41,8 +43,8 @@ class Posterior:
         counts: chain × table, the mean counts of each table that all reviews share.
         refitted: chain × prior, for the priors that were estimated, or that moved in a relabelling.
         draws: By chain and draw: `units`, their number in each period, topic and sentiment; `objective`, the
-            log joint or ELBO; the small tables and the continuous sites, with the 100 commonest symbols of a
-            vocabulary and the first 100 reviews.
+            log joint or ELBO; the small tables and the continuous sites, with the commonest symbols of a
+            vocabulary, or those that `fit` was asked for.
         trace: The objective from the start, by step and chain.
         cells: chain × unit, the cell that each unit ended in.
         settings: How it was fitted: `model`, `engine`, `seed` and more.
@@ -82,6 +84,11 @@ class Posterior:
         """Whether the chain axis holds Markov chains, and not the restarts of an optimiser."""
         return self.settings["is_markov"]
 
+    @property
+    def has_sampled_draws(self) -> bool:
+        """Whether Markov chains made the draws, so that they give intervals. They may go on from restarts."""
+        return self.settings["sampled"]
+
     def prior(self, table: str, chain: int = 0) -> np.ndarray:
         """A table's concentrations, in a shape that broadcasts to it. A computed table is its own prior."""
         prior = self.refitted[table][chain] if table in self.refitted else self.wiring.factor(table).prior
@@ -93,6 +100,8 @@ class Posterior:
         sites = {site.name: site for site in self.wiring.sites}
         if name in sites:
             return labelled(name, self.means[name][chain], sites[name].axes, self.labels)
+        if name not in self.counts and name in self.draws:
+            return self.draws[name].isel(chain=chain, drop=True).mean("draw")
         if name not in self.counts:
             known = ", ".join(dict.fromkeys([*self.counts, *sites]))
             raise KeyError(f"The shared tables and sites are {known}; see review_table() for the others.")
@@ -147,23 +156,34 @@ class Posterior:
             }
         )
 
-    def to_arviz(self) -> Any:
+    def to_arviz(self, corpus: Corpus | None = None) -> Any:
         """The aligned draws, in the form that the installed ArviZ's summaries and plots take.
 
-        SVI gives only the mean of its best restart, as one draw: restarts are no Markov chains, and intervals
-        of its draws are too narrow.
+        Where no Markov chain made the draws, only the best restart's are given, since the others would pass
+        for chains.
+
+        Args:
+            corpus: The one that was fitted. It adds each review's log likelihood, for `arviz.loo` and
+                `arviz.compare`, and replicates of the terms, for the predictive plots.
         """
+        from topicmood.inference.results.pointwise import pointwise_groups
+
+        chains = self.chains if self.has_sampled_draws else 1
         periodic = self.share_draws(by_period=True)
         periodic = periodic.rename({name: f"{name}_by_period" for name in periodic})
         draws = self.share_draws().assign(periodic).assign(self.draws.drop_vars(["objective", "units"]))
+        groups = {"posterior": draws.isel(chain=slice(chains))}
         if self.is_markov:
-            groups = {"posterior": draws, "sample_stats": self.draws[["objective"]].rename(objective="lp")}
-        else:
-            groups = {
-                "posterior": draws.isel(chain=0, drop=True).mean("draw").expand_dims(chain=[0], draw=[0])
-            }
+            groups["sample_stats"] = self.draws[["objective"]].rename(objective="lp")
         groups["posterior"].attrs = {"inference_library": "topicmood", "engine": self.settings["engine"]}
-        return arviz_data(groups)
+        shared = [each.table for each in self.wiring.shared if each.prior is not None]
+        if missing := [
+            name for name in (*shared, *(each.name for each in self.wiring.continuous)) if name not in draws
+        ]:
+            warnings.warn(
+                f"Too large to have draws: {', '.join(missing)}. See fit's drawn_tables.", stacklevel=2
+            )
+        return arviz_data(groups | ({} if corpus is None else pointwise_groups(self, corpus, chains)))
 
     def with_model(self, model: str | Program | Model) -> "Posterior":
         """With the program that a saved posterior lacks, under the fit's settings unless it has its own."""

@@ -1,6 +1,7 @@
 """What a fitted program gives the reviews that it scores: their emissions, and their own priors."""
 
 from dataclasses import replace
+from zlib import crc32
 
 import joblib
 import numpy as np
@@ -11,6 +12,7 @@ from topicmood.inference.structure.emissions import BoundProgram
 from topicmood.inference.structure.factors import Factor
 from topicmood.inference.structure.sites import refuse
 from topicmood.inference.structure.symmetry import relabelled_site
+from topicmood.inference.structure.wiring import Wiring
 from topicmood.models.roles import REVIEW
 from topicmood.preprocessing.corpus import Corpus
 
@@ -18,10 +20,18 @@ from topicmood.preprocessing.corpus import Corpus
 Given = dict[str, np.ndarray]
 
 
-def fingerprint(corpus: Corpus) -> str:
-    """By this a posterior knows the corpus that it was fitted to."""
-    symbols = {name: bag.symbols for name, bag in corpus.bags.items()}
-    return joblib.hash((corpus.reviews, corpus.units, symbols))
+def fingerprint(corpus: Corpus, wiring: Wiring) -> str:
+    symbols = [corpus.bags[name].symbols for name in wiring.columns if name in corpus.bags]
+    checksums = [
+        crc32(np.ascontiguousarray(each, np.int32).data) for each in (corpus.units[REVIEW], *symbols)
+    ]
+    return joblib.hash((checksums, corpus.reviews if wiring.scores_by_program else None))
+
+
+def was_fitted_to(posterior: Posterior, corpus: Corpus) -> bool:
+    """A fit in the first format has no fingerprint, and goes by the number of units."""
+    known = posterior.settings.get("corpus")
+    return len(corpus) == posterior.cells.shape[1] and known in (None, fingerprint(corpus, posterior.wiring))
 
 
 def replay(posterior: Posterior, corpus: Corpus, chain: int) -> tuple[np.ndarray | None, Given]:
@@ -31,7 +41,7 @@ def replay(posterior: Posterior, corpus: Corpus, chain: int) -> tuple[np.ndarray
     priors = {factor.site: posterior.prior(factor.table, chain) for factor in local}
     if not wiring.scores_by_program:
         return None, priors
-    if is_fitted := posterior.settings.get("corpus") == fingerprint(corpus):
+    if is_fitted := "corpus" in posterior.settings and was_fitted_to(posterior, corpus):
         computed = [each for each in local if each.prior is None]
         priors |= {each.site: each.as_prior(posterior.means[each.source][chain]) for each in computed}
     wanted = [] if is_fitted else [each for each in local if _differs_by_review(each, priors[each.site])]

@@ -53,6 +53,13 @@ def label_passages(posterior: Posterior, corpus: Corpus, chain: int = 0) -> pd.D
 
 
 @one_thread()
+def likeliest_cells(posterior: Posterior, corpus: Corpus, chain: int = 0) -> np.ndarray:
+    scorer = Scorer(posterior, corpus, chain)
+    cells = torch.cat([scorer.beliefs(batch).argmax(1) for _, batch in scorer])
+    return scorer.wiring.cells_in(posterior.wiring)[cells.numpy()]
+
+
+@one_thread()
 def review_table(posterior: Posterior, corpus: Corpus, name: str, chain: int = 0) -> xr.DataArray:
     """A table that has rows for each review, such as LDA's theta, for this corpus's reviews."""
     scorer = Scorer(posterior, corpus, chain)

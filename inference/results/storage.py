@@ -42,6 +42,7 @@ def posterior_to_plain(posterior: Posterior) -> Plain:
     return {
         "wiring": vars(wiring) | lookups,
         "labels": {axis: labels.tolist() for axis, labels in posterior.labels.items()},
+        "drawn_labels": {axis: labels.tolist() for axis, labels in posterior.draws.indexes.items()},
         "draws": {
             name: {"axes": list(draws.dims), "values": draws.to_numpy()}
             for name, draws in posterior.draws.data_vars.items()
@@ -54,8 +55,10 @@ def posterior_to_plain(posterior: Posterior) -> Plain:
 
 def posterior_from_plain(plain: Plain) -> Posterior:
     labels = {axis: pd.Index(values) for axis, values in plain["labels"].items()}
+    drawn_labels = {axis: pd.Index(values) for axis, values in plain["drawn_labels"].items()}
     draws = {
-        name: labelled(name, each["values"], each["axes"], labels) for name, each in plain["draws"].items()
+        name: labelled(name, each["values"], each["axes"], drawn_labels)
+        for name, each in plain["draws"].items()
     }
     return Posterior(
         wiring=_wiring_from_plain(plain["wiring"]),
@@ -85,7 +88,8 @@ def posterior_from_model_format_1(plain: Plain) -> Plain:
     return plain | {
         "wiring": plain["wiring"] | {"factors": factors},
         "refitted": refitted,
-        "settings": settings | {"is_markov": is_markov, "objective": objective},
+        "settings": settings | {"is_markov": is_markov, "objective": objective, "sampled": is_markov},
+        "drawn_labels": plain["labels"],
         "means": {},
         "orders": None,
         "terms": None,

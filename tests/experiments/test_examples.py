@@ -16,7 +16,7 @@ from topicmood.models import Bag, Row, Table, Words
 RECOVERY = runpy.run_path(str(Path(__file__).parents[2] / "experiments/recovery.py"))
 planted, model_of, recovery = (RECOVERY[name] for name in ("planted", "model_of", "recovery"))
 ENGINES = {
-    "gibbs": Gibbs(60, 15, 1),
+    "gibbs": Gibbs(100, 10, 1),
     "svi": SVI(draws=10),
     "pyro": PyroSVI(60, draws=10),
 }
@@ -26,7 +26,7 @@ TABLE = {
     "labelled_lda": (0.9, "gibbs", "svi"),
     "background": (0.8, "gibbs", "svi"),
     "aspect_opinion": (0.9, "gibbs"),
-    "shrunk_tsem": (0.6, "pyro"),
+    "shrunk_tsem": (0.6, "gibbs", "pyro"),
     "dynamic_jst": (0.6, "gibbs", "pyro"),
     "dmr": (0.8, "gibbs", "pyro"),
     "topics_over_time": (0.8, "gibbs", "svi"),

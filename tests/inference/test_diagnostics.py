@@ -13,6 +13,7 @@ import torch
 from topicmood import Gibbs, fit
 from topicmood.inference.diagnostics import agreeing_chains, agreement, chain_summary, topic_verdicts
 from topicmood.inference.diagnostics.mixing import mixing
+from topicmood.inference.engines.draws import Kept
 from topicmood.inference.engines.protocol import Request
 from topicmood.inference.results.assembling import assemble
 from topicmood.inference.structure.guard import bind
@@ -35,7 +36,7 @@ def corpus():
 
 @pytest.fixture(scope="module")
 def posterior(corpus):
-    return fit(LDA, corpus, 4)
+    return fit(LDA, corpus, 4, engine=Gibbs(thin=4))
 
 
 @pytest.fixture(scope="module")
@@ -53,7 +54,13 @@ def chains(posterior, numbers):
         counts={name: counts[numbers] for name, counts in posterior.counts.items()},
         draws=posterior.draws.isel(chain=numbers).assign_coords(chain=range(len(numbers))),
         cells=posterior.cells[numbers],
+        trace=posterior.trace[numbers],
     )
+
+
+def request_for(model, corpus, chains):
+    program = bind(model, corpus, 4)
+    return Request(program, Kept.of(program.wiring, corpus), chains, seed=0)
 
 
 def frozen(posterior, chain):
@@ -76,11 +83,11 @@ def test_clear_topics_are_reliable_and_converge(posterior, moody):
 
 
 def test_a_relabelled_copy_of_a_chain_passes(corpus):
-    program = bind(LDA, corpus, 4)
-    (run,) = Gibbs().run(Request(program, chains=1, seed=0))
+    request = request_for(LDA, corpus, chains=1)
+    (run,) = Gibbs(thin=4).run(request)
     copy = run.reordered(np.array([2, 0, 3, 1]))
     assert (copy.cells != run.cells).all()
-    posterior = assemble([run, copy], program, SETTINGS)
+    posterior = assemble([run, copy], request, SETTINGS)
     assert np.array_equal(*posterior.cells)
     assert np.array_equal(*posterior.counts["phi"])
     assert np.array_equal(*posterior.draws["units"])
@@ -103,14 +110,14 @@ def test_topics_are_matched_across_slightly_unequal_priors_which_move_with_them(
             topic = pyro.sample("topic", Row(theta, unit["review"]))
             pyro.sample("term", Bag(phi, topic), obs=unit["term"])
 
-    program = bind(get_model(uneven), corpus, 4)
-    runs = sorted(Gibbs().run(Request(program, 4, 0)), key=lambda run: -run.objective.mean())
-    posterior = assemble(runs, program, SETTINGS)
+    request = request_for(get_model(uneven), corpus, chains=4)
+    runs = sorted(Gibbs().run(request), key=lambda run: -run.objective.mean())
+    posterior = assemble(runs, request, SETTINGS)
     assert topic_verdicts(posterior)["reliable"].all()
     assert np.array_equal(posterior.cells[0], runs[0].cells)
     for chain, run in enumerate(runs):
         priors = posterior.prior("phi", chain).ravel()[posterior.cells[chain]]
-        assert np.array_equal(priors, program.wiring.factor("phi").prior.ravel()[run.cells])
+        assert np.array_equal(priors, request.wiring.factor("phi").prior.ravel()[run.cells])
 
 
 def test_a_stuck_chain_fails(posterior):
@@ -222,14 +229,13 @@ def test_svi_restarts_are_not_presented_as_markov_chains(corpus):
     assert verdicts["reliable"].all()
     assert verdicts[["r_hat", "ess", "converged"]].isna().all(axis=None)
     assert chain_summary(posterior).index.name == "restart"
-    shares = posterior.to_arviz().posterior["topic_share"]
-    assert shares.shape == (1, 1, 4)
-    assert float(shares.sum()) == pytest.approx(1, abs=0.02)
+    assert not hasattr(posterior.to_arviz(), "sample_stats")
 
 
-def test_intervals_of_the_draws_cover_the_truth():
+@pytest.mark.parametrize("name", ["lda", "tsem"])
+def test_intervals_of_the_draws_cover_the_truth(name):
     script = runpy.run_path(str(Path(__file__).parents[2] / "experiments" / "calibration.py"))
-    model, shape = script["COVERED"]["lda"]
+    model, shape = script["COVERED"][name]
     coverage = pd.DataFrame([script["covered"](model, shape, "gibbs", seed) for seed in range(15)]).mean()
     # About 700 entries of phi, and 45 sizes, whose standard error is 0.05.
     assert 0.85 < coverage["phi"] < 0.95

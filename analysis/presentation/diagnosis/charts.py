@@ -51,13 +51,14 @@ def diagnostic_charts(model: NamedFit, verdicts: pd.DataFrame) -> dict[str, Char
 def _trace_chart(posterior: Posterior) -> Chart:
     """The objective of every run from its start, and enlarged over the kept draws or the last half."""
     trace = posterior.trace
-    late = posterior.draws.sizes["draw"] if posterior.is_markov else (len(trace) + 1) // 2
+    kept = posterior.draws["objective"].to_pandas().T
+    late = kept.set_axis(kept.index + 1) if posterior.is_markov else trace.tail((len(trace) + 1) // 2)
     data = [
         _in_panel(
             panel, x=numbers(part.index), y=numbers(part[run]), mode="lines", line={"width": 1.5}, **look
         )
         | {"showlegend": not panel, "connectgaps": True}
-        for panel, part in enumerate((trace, trace.tail(late)))
+        for panel, part in enumerate((trace, late))
         for run, look in enumerate(_runs(posterior))
     ]
     if posterior.is_markov:
@@ -66,8 +67,8 @@ def _trace_chart(posterior: Posterior) -> Chart:
         titles, unit = ["ELBO", "Last half"], "step"
     else:
         titles, unit = ["Cross-validated log score", "Last half"], "pass"
-    step = axis(title={"text": unit})
-    return _panels(data, titles, [step] * 2, [axis(tickformat=",~f")] * 2, 330, gap=0.12)
+    steps = [axis(title={"text": each}) for each in (unit, "draw" if posterior.is_markov else unit)]
+    return _panels(data, titles, steps, [axis(tickformat=",~f")] * 2, 330, gap=0.12)
 
 
 def _agreement_chart(posterior: Posterior, names: pd.Series) -> Chart:
@@ -82,10 +83,12 @@ def _agreement_chart(posterior: Posterior, names: pd.Series) -> Chart:
         for panel, draws in enumerate(shares.values(), compared):
             low, middle, high = np.quantile(draws[run], [0.05, 0.5, 0.95], 0)
             bars = _intervals(low, middle, high, look["marker"]["color"])
-            if not posterior.is_markov:  # SVI's draws spread too little to give an interval.
+            if not posterior.has_sampled_draws:  # Draws from beliefs are too narrow to give an interval.
                 del bars["error_x"]
             data.append(_in_panel(panel, y=y, showlegend=panel == compared, **bars, **look))
-    titles = ["Overlap with the best run"] * compared + ["Share of all", "Positive share"][: len(shares)]
+    unit = posterior.wiring.unit.capitalize()
+    titles = ["Overlap with the best run"] * compared
+    titles += [f"{unit} drawn into it", f"{unit} drawn as positive"][: len(shares)]
     scales = [axis(tickformat=".0%", range=[-0.03, 1.03])] * compared
     scales += [axis(tickformat="~%", rangemode="tozero")] * len(shares)
     chart = _by_topic(data, titles, scales, names, 14 + 5 * posterior.chains)

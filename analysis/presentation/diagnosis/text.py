@@ -3,9 +3,11 @@
 import pandas as pd
 
 from topicmood.analysis.named import NamedFit
-from topicmood.analysis.presentation.wording import for_terminal
+from topicmood.analysis.presentation.convergence import verdict_and_next_step
+from topicmood.analysis.presentation.wording import Wording, for_terminal
 from topicmood.inference.diagnostics import ADVICE, chain_summary
-from topicmood.inference.diagnostics.verdicts import LEAST_ESS, MOST_R_HAT
+from topicmood.inference.diagnostics.mixing import site_mixing
+from topicmood.inference.diagnostics.verdicts import MOST_R_HAT
 from topicmood.support.errors import with_flags
 
 _FORMATS = {"units": "{:,.0f}", "found_by": "{}", "agreement": "{:.2f}", "r_hat": "{:.2f}", "ess": "{:,.0f}"}
@@ -13,14 +15,15 @@ _FORMATS = {"units": "{:,.0f}", "found_by": "{}", "agreement": "{:.2f}", "r_hat"
 
 def diagnosis_summary(model: NamedFit, verdicts: pd.DataFrame) -> str:
     table = verdict_table(model, verdicts).reset_index()
+    verdict = " ".join(verdict_and_next_step(model, Wording("en")))
     # The name comes last, since Chinese and Thai would push later columns out of line.
     lines = table.drop(columns="name").to_string(index=False).splitlines()
     lines = [f"{line}  {name}" for line, name in zip(lines, ["name", *table["name"]], strict=True)]
-    return for_terminal([headline(model, verdicts), "", *lines, "", *remarks(model, verdicts)]).rstrip()
+    return for_terminal([verdict, headline(model), "", *lines, "", *remarks(model, verdicts)]).rstrip()
 
 
-def headline(model: NamedFit, verdicts: pd.DataFrame) -> str:
-    posterior, reliable = model.posterior, verdicts["reliable"]
+def headline(model: NamedFit) -> str:
+    posterior, reliable = model.posterior, model.reliable
     runs = ("Gibbs chain" if posterior.is_markov else "SVI restart") + "s" * (posterior.chains > 1)
     fitted = f"{posterior.settings['model']}, {posterior.chains} {runs}"
     if posterior.chains == 1:
@@ -47,11 +50,13 @@ def remarks(model: NamedFit, verdicts: pd.DataFrame) -> list[str]:
     for chain, problem in chain_summary(model.posterior)["problem"].items():
         if problem and problem not in problems:
             said.append(f"Chain {chain} is {problem.replace('_', ' ')}, and counts for no topic.")
-    if unmixed := int((verdicts["reliable"] & ~verdicts["converged"]).sum()):
+    if verdicts["r_hat"].notna().any():
+        mixed, judged = model.convergence.mixed, model.convergence.judged
         said.append(
-            f"R-hat is over {MOST_R_HAT} or ESS under {LEAST_ESS} for {unmixed} of the reliable topics. "
-            "Most chains find them, but their sizes are less sure; more --sweeps may help."
+            f"R-hat is at most {MOST_R_HAT} for {mixed} of the {judged} topics large enough to judge."
         )
+    for site, r_hat, ess in site_mixing(model.posterior).dropna().itertuples():
+        said.append(f"The site {site} has an R-hat of up to {r_hat:.2f}, and an ESS of at least {ess:,.0f}.")
     if surplus := ", ".join(map(str, model.verdicts.index.difference(verdicts.index))):
         said.append(f"Not reliable, and left out because they hold next to nothing: {surplus}.")
     if model.choice is not None:

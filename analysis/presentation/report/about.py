@@ -8,6 +8,7 @@ import pandas as pd
 
 from topicmood.analysis.findings.contact_details import mask_contacts
 from topicmood.analysis.findings.tables import Findings
+from topicmood.analysis.presentation.convergence import verdict_and_next_step
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.preprocessing.encoder.reader import RulesAndEncoder
 from topicmood.preprocessing.opinions.extractor import Extractor
@@ -28,6 +29,7 @@ class Verdict(NamedTuple):
 class About(NamedTuple):
     """`measures` names the figures of each verdict: those that apply to this fit."""
 
+    convergence: tuple[str, str]
     input_counts: Facts
     settings: Facts
     measures: list[str]
@@ -38,7 +40,13 @@ def about_section(findings: Findings, words: Wording) -> About:
     table = findings.model.verdicts.loc[findings.ranked_topics.index]
     measures = [name for name in _FORMATS if table[name].notna().any()]
     verdicts = [_verdict(topic, judged, measures, words) for topic, judged in table.iterrows()]
-    return About(_input_counts(findings, words), _settings(findings, words), measures, verdicts)
+    return About(
+        verdict_and_next_step(findings.model, words),
+        _input_counts(findings, words),
+        _settings(findings, words),
+        measures,
+        verdicts,
+    )
 
 
 def _input_counts(findings: Findings, words: Wording) -> Facts:

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from topicmood.inference.engines.gibbs import kernel
+from topicmood.inference.engines.gibbs.blocks import redraw_blocks
 from topicmood.inference.engines.gibbs.joint import log_joint, refitted_prior
-from topicmood.inference.engines.gibbs.layout import Layout, aligned_zeros, padded, prior_lines
+from topicmood.inference.engines.gibbs.layout import Groups, Layout, aligned_zeros, padded, prior_lines
 from topicmood.inference.structure.emissions import BoundProgram, Values
 from topicmood.inference.structure.factors import Factor
 
@@ -52,6 +53,20 @@ class Chain:
         list(self.each(sweep_shard, self._scratches, self.layout.shards))
         self._merge()
 
+    def move_blocks(self, number: int) -> None:
+        key = np.random.SeedSequence([self.seed, number, 2]).generate_state(1, np.uint64)[0]
+
+        def move_shard(scratch: kernel.Scratch, groups: Groups) -> None:
+            state = self.priors, self.counts, self.logs, self.cells
+            links = (
+                aligned_zeros(1, self.layout.wiring.cells, np.int32),
+                np.empty(len(groups.units), np.int32),
+            )
+            redraw_blocks(self.layout.plan, *state, groups, scratch.lines, *links, key)
+
+        list(self.each(move_shard, self._scratches, self.layout.groups))
+        self._merge()
+
     def _merge(self) -> None:
         """Give every shard the changes that the others made to the shared tables."""
         copies, first = self.layout.copies(self.counts), self.counts[: self.layout.shared_lines]
@@ -85,9 +100,7 @@ class Chain:
     @property
     def cells_by_unit(self) -> np.ndarray:
         """In the corpus's order."""
-        cells = np.empty_like(self.cells)
-        cells[self.layout.order] = self.cells
-        return cells
+        return self.cells[self.layout.places_of_units]
 
     def log_joint(self) -> float:
         """Without what comes from the program."""
@@ -107,9 +120,19 @@ class Chain:
             if factor.from_program:
                 self.set_prior(factor, factor.as_prior(sites[factor.source]))
         if emissions and wiring.emissions:
-            # With emissions, the layout keeps the corpus's order.
-            self.logs[-len(self.cells) :, : wiring.cells] = program.evidence(values)
+            self.set_evidence(program.evidence(values))
         return sites
+
+    def set_evidence(self, evidence: np.ndarray) -> None:
+        # With emissions, the layout keeps the corpus's order.
+        self.logs[-len(self.cells) :, : self.layout.wiring.cells] = evidence
+
+    def soften(self, factor: Factor, prior: np.ndarray) -> None:
+        """As `set_prior`, for a prior whose lines are equal wherever those of the factor's own are."""
+        place, cells = self.layout.places[factor.table], self.layout.wiring.cells
+        for lines, own in zip(prior_lines(factor, prior), (place.entries, place.totals), strict=True):
+            rows = self.layout.plan.prior_of[own].reshape(*factor.line_shape[:-1], -1)
+            self.priors[rows[tuple(map(slice, lines.shape[:-1]))], :cells] = lines * self.layout.scale
 
     def set_prior(self, factor: Factor, prior: np.ndarray) -> None:
         place, cells = self.layout.places[factor.table], self.layout.wiring.cells

@@ -85,7 +85,7 @@ def sweep(
                     new = _draw(plan, priors, counts, logs, scratch, unit, old, ~key, heat)
                 if new != old:
                     cells[unit] = new
-                    _move(plan, counts, unit, old, new, 1)
+                    move(plan, counts, unit, old, new, 1, 1)
             first += size
 
 
@@ -93,7 +93,7 @@ def sweep(
 def count(plan: Plan, counts: np.ndarray, cells: np.ndarray) -> None:
     """Add every unit to `counts`."""
     for unit in range(uint64(len(cells))):
-        _move(plan, counts, unit, cells[unit], cells[unit], 0)
+        move(plan, counts, unit, cells[unit], cells[unit], 0, 1)
 
 
 @compiled
@@ -122,7 +122,7 @@ def _draw(
     if heat != 1:
         weights = flattened(weights, float32(1 / heat))
     store(scratch.lines, _SPARE, weights)
-    stay, choose = _uniforms(key, unit)
+    stay, choose = uniforms(key, unit)
     # Asking first whether the unit stays spares most units the search.
     if stay * total(weights) < scratch.lines[_SPARE, old]:
         return old
@@ -165,7 +165,7 @@ def _propose(
     ahead, term = min(ahead + uint64(3 * BATCH), uint64(len(cells) - BATCH)), first // uint64(BATCH) % entry
     for slot in slots:
         prefetch(counts, plan.lines[ahead + slot, term], plan.width)
-        choose, scratch.trials[slot] = _uniforms(key, first + slot)
+        choose, scratch.trials[slot] = uniforms(key, first + slot)
         scratch.proposals[slot] = pick(load(scratch.lines, slot, plan.width), choose)
 
     pending, swing = uint64(0), float32(2) * float32(slack)
@@ -192,7 +192,7 @@ def _accepted(
 
 
 @inlined
-def _uniforms(key: int, unit: int) -> tuple[float, float]:
+def uniforms(key: int, unit: int) -> tuple[float, float]:
     """Two numbers in [0, 1) by SplitMix64. It has no state, so a chain has no generator to save."""
     bits = uint64(key) + uint64(unit) * uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> uint64(30))) * uint64(0xBF58476D1CE4E5B9)
@@ -203,19 +203,19 @@ def _uniforms(key: int, unit: int) -> tuple[float, float]:
 
 
 @inlined
-def _move(plan: Plan, counts: np.ndarray, unit: int, old: int, new: int, leaves: int) -> None:
-    """Add a unit to the cell `new` and, if `leaves` is 1, take it from `old`."""
+def move(plan: Plan, counts: np.ndarray, unit: int, old: int, new: int, leaves: int, joins: int) -> None:
+    """Take a unit from the cell `old` if `leaves` is 1, and add it to `new` if `joins` is."""
     one, own = uint64(1), plan.unit_weights[unit]
     for term in range(uint64(len(plan.singles))):
-        _shift(plan, counts, term, plan.lines[unit, term], old, new, own * leaves, own)
+        _shift(plan, counts, term, plan.lines[unit, term], old, new, own * leaves, own * joins)
     for bag in range(uint64(len(plan.bags))):
         term = uint64(len(plan.singles)) + bag + bag
         weight = int32(plan.lines[unit, term])
-        _shift(plan, counts, term, plan.lines[unit, term + one], old, new, weight * leaves, weight)
+        _shift(plan, counts, term, plan.lines[unit, term + one], old, new, weight * leaves, weight * joins)
         for entry in range(plan.offsets[bag, unit], plan.offsets[bag, unit + one]):
             line = plan.contents[entry, 0]
             weight = int32(plan.weight_of[line] * plan.contents[entry, 1])
-            _shift(plan, counts, term, line, old, new, weight * leaves, weight)
+            _shift(plan, counts, term, line, old, new, weight * leaves, weight * joins)
 
 
 @inlined

@@ -1,6 +1,7 @@
 """The arrays that the kernel walks, and the way back from them to the model's tables."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -61,6 +62,14 @@ class Plan(NamedTuple):
         return tuple(map(len, (self.width, self.roots, self.singles, self.bags, self.emits)))
 
 
+class Groups(NamedTuple):
+    """Units that share a symbol's line. Group g has the plan's `units[offsets[g]:offsets[g + 1]]`."""
+
+    offsets: np.ndarray
+    units: np.ndarray
+    term: int
+
+
 class Place(NamedTuple):
     """Where a factor lies: its lines among the counts, and its rows among the priors."""
 
@@ -82,6 +91,7 @@ class Layout:
         shards: Ranges of units that are swept side by side.
         shared_lines: The lines of the tables that all reviews share come first, and end here. Each shard
             after the first has a copy of them at the end of the matrix.
+        groups: For each shard, where units are single symbols.
     """
 
     wiring: Wiring
@@ -92,6 +102,14 @@ class Layout:
     order: np.ndarray
     shards: list[tuple[int, int]]
     shared_lines: int
+    groups: list[Groups]
+
+    @cached_property
+    def places_of_units(self) -> np.ndarray:
+        """The inverse of `order`."""
+        places = np.empty_like(self.order)
+        places[self.order] = np.arange(len(places))
+        return places
 
     def entries(self, factor: Factor, counts: np.ndarray) -> np.ndarray:
         """A factor's counts, times `scale`, in the form of `Factor.to_lines`."""

@@ -4,6 +4,7 @@ import numpy as np
 
 from topicmood.inference.engines.gibbs.lanes import LANES
 from topicmood.inference.engines.gibbs.layout import (
+    Groups,
     Layout,
     Place,
     Plan,
@@ -59,7 +60,9 @@ def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
         weight_of=lines.weight_of,
         features=np.hstack([np.empty((len(corpus), 0), np.float32), *features]),
     )
-    return Layout(wiring, plan, lines.places, lines.priors, lines.scale, order, ranges, lines.shared)
+    symbols = [] if bags else [each for each in singles if each.outcome in corpus.bags][-1:]
+    groups = [_groups(by_unit, terms.entries[each.table], *shard) for each in symbols for shard in ranges]
+    return Layout(wiring, plan, lines.places, lines.priors, lines.scale, order, ranges, lines.shared, groups)
 
 
 def _singles_and_bags(wiring: Wiring, observed: dict[str, Bags]) -> tuple[list[Factor], list[Factor]]:
@@ -67,6 +70,15 @@ def _singles_and_bags(wiring: Wiring, observed: dict[str, Bags]) -> tuple[list[F
     bags = [factor for factor in wiring.factors if factor.observed and _is_bag(wiring, factor, observed)]
     singles = [factor for factor in wiring.factors if all(factor is not bag for bag in bags)]
     return sorted(singles, key=lambda each: (not is_root(each), not each.covariates, each.symbols)), bags
+
+
+def _groups(by_unit: np.ndarray, term: int, first: int, last: int) -> Groups:
+    # Numbered from 0, the lines of most vocabularies fit 16 bits, which numpy sorts in linear time.
+    codes = by_unit[first:last, term] - by_unit[first:last, term].min()
+    units = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
+    return Groups(
+        np.unique(np.append(0, np.bincount(codes).cumsum())), (units + first).astype(np.uint32), term
+    )
 
 
 def _clashes(by_unit: np.ndarray, ranges: list[tuple[int, int]]) -> np.ndarray:
@@ -92,6 +104,7 @@ class _Terms:
             np.array(shard_starts, np.int32), [last - first for first, last in ranges]
         )
         self.columns: list[np.ndarray] = []
+        self.entries: dict[str, int] = {}
         self.classes: list[np.ndarray] = []
         self.offsets: list[np.ndarray] = []
         self.contents = [np.empty((0, 2), np.uint32)]
@@ -115,6 +128,7 @@ class _Terms:
         return place.entries.start + copy + group * factor.symbols, place.totals.start + copy + group
 
     def _add(self, factor: Factor, entry: np.ndarray, total: np.ndarray) -> None:
+        self.entries[factor.table] = len(self.columns)
         self.columns.append(entry[self.order])
         self.classes.append(shared_counts(factor))
         if not is_root(factor):

@@ -8,7 +8,7 @@ import pandas as pd
 
 from topicmood.inference.engines.checkpoints import State
 from topicmood.inference.engines.continuous import ContinuousState
-from topicmood.inference.engines.draws import SiteDraws, drawn_counts, drawn_factors, drawn_shape
+from topicmood.inference.engines.draws import Kept, SiteDraws
 from topicmood.inference.engines.gibbs.chain import Chain
 from topicmood.inference.engines.gibbs.layout import Layout
 from topicmood.inference.engines.protocol import Run
@@ -23,6 +23,7 @@ class Record:
 
     Attributes:
         done: The number of sweeps so far.
+        warmup: The number of the last sweep of warm-up or, until that is known, its cap.
         cells, reference: Each unit's cell, now and in the first draw.
         order: The relabelling of the latest draw.
         trace: The log joint by sweep; NaN where it was not measured.
@@ -30,6 +31,7 @@ class Record:
     """
 
     done: np.ndarray
+    warmup: np.ndarray
     cells: np.ndarray
     reference: np.ndarray
     order: np.ndarray
@@ -56,16 +58,17 @@ class Record:
 class Recorder:
     """Keeps the records of a fit's chains."""
 
-    def __init__(self, layout: Layout, corpus: Corpus, draws: int) -> None:
+    def __init__(self, layout: Layout, corpus: Corpus, kept: Kept, draws: int) -> None:
         self.layout, self.wiring, self.draws = layout, layout.wiring, draws
-        self.symmetry, self.drawn_factors = Symmetry(self.wiring), drawn_factors(self.wiring)
+        self.symmetry, self.kept = Symmetry(self.wiring), kept
         period, labels = corpus.covariate(PERIOD)
         self.period_offsets, self.periods = period[layout.order] * self.wiring.cells, len(labels)
 
-    def start(self, cells: np.ndarray, sweeps: int) -> Record:
+    def start(self, cells: np.ndarray, warmup: int, sweeps: int) -> Record:
         draws, width = self.draws, self.wiring.cells
         return Record(
             done=np.zeros((), np.int64),
+            warmup=np.array(warmup),
             cells=cells,
             reference=np.zeros_like(cells),
             order=np.arange(width),
@@ -73,7 +76,8 @@ class Recorder:
             tally=np.zeros((draws, self.periods, width), np.float32),
             sums=np.zeros((self.layout.shared_lines, width), np.int64),
             drawn={
-                each.table: np.zeros((draws, *drawn_shape(each)), np.float32) for each in self.drawn_factors
+                each.table: np.zeros((draws, *self.kept.shape(each)), np.float32)
+                for each in self.kept.factors
             }
             | {each.table: np.zeros((draws, *each.line_shape, width)) for each in self.wiring.vectors},
         )
@@ -86,12 +90,12 @@ class Recorder:
         record.sums += chain.counts[: self.layout.shared_lines, columns]
         tally = np.bincount(self.period_offsets + chain.cells, minlength=self.periods * len(order))
         record.tally[draw] = tally.reshape(self.periods, -1)[:, order]
-        for factor in self.drawn_factors:
-            counts = drawn_counts(self.layout.entries(factor, chain.counts))
+        for factor in self.kept.factors:
+            counts = self.kept.counts(factor, self.layout.entries(factor, chain.counts))
             record.drawn[factor.table][draw] = counts[..., order] / self.layout.scale
         for name, sums in chain.feature_sums().items():
             record.drawn[name][draw] = sums[:, order]
-        record.sites.keep(self.wiring, sites, draw, self.draws)
+        record.sites.keep(self.kept, sites, draw, self.draws)
 
     def finish(self, record: Record, chain: Chain) -> Run:
         wiring, order = self.wiring, record.order
@@ -110,4 +114,5 @@ class Recorder:
             trace=trace,
             cells=np.argsort(order).astype(chain.cells.dtype)[chain.cells_by_unit],
             sites=record.sites,
+            sampled=True,
         )

@@ -88,7 +88,7 @@ class _Trained(NamedTuple):
 
 
 def _run(request: Request, settings: PyroSVI) -> list[Run]:
-    starts = starting_values(request, SVI(settings.start_passes, draws=1, device=settings.device))
+    starts = starting_values(request, SVI(settings.start_passes, draws=1, device=settings.device, sweeps=0))
     with progress_bar(
         request.progress, "Fitting by gradients", request.chains * settings.steps, "step"
     ) as bar:
@@ -157,7 +157,7 @@ def _train(
         sites = SiteDraws()
         for draw in range(settings.draws):
             values = guide.draw()
-            sites.keep(request.wiring, program.site_values(values), draw, settings.draws)
+            sites.keep(request.kept, program.site_values(values), draw, settings.draws)
             for name in values.keys() & shared:
                 tables[name] = tables.get(name, 0) + values[name].cpu().numpy() / settings.draws
     # One subsample's ELBO is too noisy to rank restarts by.

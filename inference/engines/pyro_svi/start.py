@@ -6,6 +6,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from topicmood.inference.engines.draws import Kept
 from topicmood.inference.engines.protocol import Request, Run
 from topicmood.inference.engines.svi.engine import SVI
 from topicmood.inference.structure.factors import Factor
@@ -16,7 +17,8 @@ from topicmood.inference.structure.wiring import Wiring
 def starting_values(request: Request, engine: SVI) -> list[dict[str, Tensor]]:
     """For each restart, by site."""
     wiring = request.wiring if not engine.obstacle(request.wiring) else _nearest_whole(request)
-    runs = engine.run(replace(request, program=replace(request.program, wiring=wiring), checkpoints=None))
+    program = replace(request.program, wiring=wiring)
+    runs = engine.run(replace(request, program=program, kept=Kept((), (), {}), checkpoints=None))
     return [_values(request, wiring, run) for run in runs]
 
 

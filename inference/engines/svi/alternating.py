@@ -71,7 +71,7 @@ class Alternation:
         for draw in range(count):
             self.step(first + draw, tuning=False)
             for each, sites in zip(kept, self.sites, strict=True):
-                each.keep(self.request.wiring, sites, draw, count)
+                each.keep(self.request.kept, sites, draw, count)
         hand_over(self.request.program, [each.means for each in kept], self.tables, self.minibatches)
         return kept
 

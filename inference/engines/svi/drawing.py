@@ -8,7 +8,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from topicmood.inference.engines.draws import DRAWN_SYMBOLS, drawn_factors, drawn_shape
+from topicmood.inference.engines.draws import Kept
 from topicmood.inference.engines.protocol import Request, Run
 from topicmood.inference.engines.svi.minibatches import Minibatch
 from topicmood.inference.engines.svi.step import Tables, add_counts, believe, pick
@@ -38,7 +38,11 @@ def draw_runs(
     generator = torch.Generator(device).manual_seed(request.seed)
     counts, likeliest = tables.no_counts(), np.empty((restarts, len(corpus)), np.uint16)
     tally = torch.zeros(restarts * draws, len(periods) * wiring.cells, dtype=torch.float64, device=device)
-    drawn = {factor.table: _Drawn(factor, restarts * draws, device) for factor in drawn_factors(wiring)}
+    drawn = {
+        each.table: _Drawn(wiring.factor(each.table), request.kept, restarts * draws, device)
+        for each in request.kept.factors
+        if not each.local
+    }
     for minibatch in minibatches:
         lines = log_lines(minibatch.fold)
         for batch, units in zip(minibatch.batches, minibatch.units, strict=True):
@@ -86,16 +90,19 @@ def draw_runs(
 class _Drawn:
     """The counts of one small table in every draw, with its rarer symbols lumped."""
 
-    def __init__(self, factor: Factor, draws: int, device: str) -> None:
+    def __init__(self, factor: Factor, kept: Kept, draws: int, device: str) -> None:
         self.factor = factor
-        self.shape = drawn_shape(factor)
+        self.shape = kept.shape(factor)
+        places = kept.places.get(factor.outcome, np.arange(factor.symbols))
+        self.place_of = torch.full([factor.symbols], len(places), device=device)
+        self.place_of[places] = torch.arange(len(places), device=device)
         self.counts = torch.zeros(draws, *self.shape, dtype=torch.float64, device=device)
         self.weights = None if factor.weights is None else torch.tensor(factor.weights, device=device)
 
     def add(self, batch: Batch, chosen: Tensor) -> None:
         name, (*_, kept, cells) = self.factor.table, self.shape
         group, symbol = batch.lines[name] // self.factor.symbols, batch.lines[name] % self.factor.symbols
-        places = batch.by_line(name, chosen.T).T + (group * kept + symbol.clamp(max=DRAWN_SYMBOLS)) * cells
+        places = batch.by_line(name, chosen.T).T + (group * kept + self.place_of[symbol]) * cells
         weights = batch.by_line(name, batch.weights) if self.weights is None else self.weights[symbol]
         self.counts.flatten(1).scatter_add_(1, places, weights.double().expand(places.shape))
 

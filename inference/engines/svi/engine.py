@@ -12,10 +12,10 @@ import torch
 from topicmood.inference.engines.checkpoints import Checkpoint, State
 from topicmood.inference.engines.devices import run_on
 from topicmood.inference.engines.protocol import Request, Run
-from topicmood.inference.engines.starting import starting_cells
 from topicmood.inference.engines.svi.alternating import Alternation
 from topicmood.inference.engines.svi.drawing import draw_runs
 from topicmood.inference.engines.svi.minibatches import FOLDS, Minibatch, cut_up
+from topicmood.inference.engines.svi.sampling import with_sampled_draws
 from topicmood.inference.engines.svi.step import Tables, visit
 from topicmood.inference.structure.batches import Batches
 from topicmood.inference.structure.wiring import Wiring
@@ -44,6 +44,8 @@ class SVI:
         rounds: How often the units of a review update each other in a step.
         draws: Draws kept from each restart.
         compile: Fuse a step with torch.compile, which takes up to a minute first.
+        sweeps: Of the Gibbs chain that goes on from each restart, on the CPU, to give its draws. By default
+            300, or fewer on a large corpus. With 0, the draws come from the beliefs, and are too narrow.
     """
 
     name: ClassVar[str] = "svi"
@@ -57,12 +59,13 @@ class SVI:
     draws: int = 40
     compile: bool = False
     device: str = "cpu"
+    sweeps: int | None = None
 
     def __post_init__(self) -> None:
         least = min(self.passes, self.rounds, self.draws, 1 if self.batch is None else self.batch)
-        if least < 1 or not self.tolerance >= 0:
+        if least < 1 or not self.tolerance >= 0 or (self.sweeps or 0) < 0:
             raise InputError(
-                "SVI needs passes, batch, rounds and draws of 1 or more, and a tolerance of 0 or more."
+                "SVI needs passes, batch, rounds and draws from 1 up, and a tolerance and sweeps from 0 up."
             )
 
     def on(self, device: str) -> "SVI":
@@ -79,7 +82,8 @@ class SVI:
         return next(iter(wiring.obstacles), None)
 
     def run(self, request: Request) -> list[Run]:
-        return run_on(self.device, _run, self, request)
+        runs = run_on(self.device, _run, self, request)
+        return with_sampled_draws(runs, request, self.sweeps, self.draws)
 
 
 class Fit:
@@ -96,7 +100,8 @@ class Fit:
         random, source = np.random.default_rng(request.seed), Batches(wiring, corpus)
         self.minibatches = cut_up(source, corpus, settings.batch, request.chains, random, settings.device)
         self.tables = Tables(wiring, min(FOLDS, len(self.minibatches)), request.chains, settings.device)
-        cells = np.stack([starting_cells(wiring, corpus, random) for _ in range(request.chains)], 1)
+        cells = np.stack([request.starting_cells(chain, random) for chain in range(request.chains)], 1)
+        cells = request.wiring.cells_in(wiring).astype(np.uint16)[cells]
         for minibatch in self.minibatches[:FOLDS]:
             self.tables.start(minibatch, cells)
         # With no table of a review's own, only chance parts the topics, and expected counts would fit it.

@@ -13,6 +13,7 @@ from topicmood.inference.engines.gibbs import driver
 from topicmood.inference.engines.gibbs.chain import Chain
 from topicmood.inference.engines.gibbs.joint import refitted_prior
 from topicmood.inference.engines.gibbs.planning import lay_out
+from topicmood.inference.engines.gibbs.walk import Walk
 from topicmood.inference.engines.starting import starting_cells
 from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import get_model, simulate
@@ -44,17 +45,17 @@ def test_threads_change_nothing_and_the_seed_does(corpus, chains, monkeypatch):
 
 @pytest.mark.parametrize("killed_at", [45, 101])
 def test_a_killed_fit_resumes_to_the_same_result(corpus, tmp_path, monkeypatch, killed_at):
-    engine, folder, sweep, done = replace(QUICK, threads=1), tmp_path / "checkpoints", Chain.sweep, []
+    engine, folder, step, done = replace(QUICK, threads=1), tmp_path / "checkpoints", Walk.step, []
     unbroken = fit("jst", corpus, 4, engine=engine, chains=2)
 
-    def mortal(chain, number, heat):
+    def mortal(walk, number):
         done.append(number)
         if len(done) == QUICK.sweeps + killed_at:
             raise KeyboardInterrupt
-        sweep(chain, number, heat)
+        step(walk, number)
 
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
-    monkeypatch.setattr(Chain, "sweep", mortal)
+    monkeypatch.setattr(Walk, "step", mortal)
     with pytest.raises(KeyboardInterrupt):
         fit("jst", corpus, 4, engine=engine, chains=2, checkpoints=folder)
     assert_same(fit("jst", corpus, 4, engine=engine, chains=2, checkpoints=folder), unbroken)
@@ -147,4 +148,4 @@ def test_bad_settings_are_refused():
         with pytest.raises(InputError):
             Gibbs.lasting(sweeps)
     assert [Gibbs.lasting(sweeps).sweeps for sweeps in (1, 77, 2000)] == [1, 77, 2000]
-    assert Gibbs.lasting(500) == Gibbs()
+    assert Gibbs.lasting(500) == Gibbs(300)

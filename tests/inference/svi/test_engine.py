@@ -200,7 +200,7 @@ def test_a_wrong_engine_or_device_is_refused_before_the_reviews_are_read(options
 
 @pytest.mark.parametrize("make", [lambda: SVI(passes=0), lambda: SVI(batch=0), lambda: PyroSVI(steps=0)])
 def test_senseless_settings_are_refused(make):
-    with pytest.raises(InputError, match="1 or more"):
+    with pytest.raises(InputError, match=r"1 or more|from 1 up"):
         make()
 
 

@@ -33,7 +33,7 @@ def logistic_normal(corpus: Words, topics: int):
 def test_every_model_trains_on_subsamples(sample, name):
     corpus = topicmood.load_corpus(sample[::10], get_model(name).unit)
     engine = PyroSVI(steps=40, batch=len(corpus) * 9 // 10, start_passes=1, draws=2)
-    posterior = fit(name, corpus, 3, engine=engine, chains=1)
+    posterior = fit(name, corpus, 3, engine=engine, chains=1, start=np.zeros(len(corpus), int))
     elbo = posterior.trace[0].to_numpy()
     assert elbo[-3:].mean() > elbo[:3].mean() + 2 * elbo[-5:].std()
     assert np.isfinite(held_out_perplexity(posterior, corpus))
