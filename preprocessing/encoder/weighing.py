@@ -17,10 +17,6 @@ _RULES_ON_JUDGING, _SHARE_OF_JUDGING, _MOST_JUDGING = 1.5, 0.5, 6.0
 _CLEAR, _SHARE_OF_CONTEXT = 3.0, 0.5
 # The prior on a review's mix of sentiments.
 _MIXING = 0.4
-# The merit that a complaint and praise need. A false complaint misleads most.
-_BAR_BY_RULES = 3.0, 1.5
-# The judging of a review's only opinion, with half its side added.
-_LEAST_ALONE = 1.0, 0.5
 _SHRINKING, _SUREST = 0.65, 4.5
 
 
@@ -30,20 +26,26 @@ class Habits(NamedTuple):
     Attributes:
         trust: What each step of the rules' polarity adds to the side.
         leaning: Added to every side. Outside English and Chinese, the encoder hears complaints faintly.
-        complaint_bar, praise_bar: The merit that a clause needs if the rules pass over it. Where there are
-            rules, most such clauses only set the scene, and their praise is mostly said elsewhere too.
+        bars: The merit that a complaint and praise need. A false complaint misleads most.
+        bars_without_rules: The same for a clause that the rules pass over. Where there are rules, most such
+            clauses only set the scene, and their praise is mostly said elsewhere too.
+        bars_alone: The same for the only opinion of a review, on judging and half the side.
+        loose_clauses: Whether every clause needs its context. Thai's spaces also part lists and names.
     """
 
     trust: float = 1.25
     leaning: float = 0.0
-    complaint_bar: float = 4.0
-    praise_bar: float = 9.0
+    bars: tuple[float, float] = 3.0, 1.5
+    bars_without_rules: tuple[float, float] = 4.0, 9.0
+    bars_alone: tuple[float, float] = 1.0, 0.5
+    loose_clauses: bool = False
 
 
 _HABITS = {
     "chinese": Habits(trust=2.0),
-    "thai": Habits(leaning=-0.5),
-    "other": Habits(leaning=-0.5, complaint_bar=2.5, praise_bar=5.0),
+    "english": Habits(bars=(5.0, 3.0), bars_without_rules=(4.5, 9.0), bars_alone=(1.5, 0.5)),
+    "thai": Habits(leaning=-0.8, loose_clauses=True),
+    "other": Habits(leaning=-0.5, bars_without_rules=(2.5, 5.0)),
 }
 
 
@@ -67,33 +69,34 @@ class Signs(NamedTuple):
 
     def habit(self, name: str) -> np.ndarray:
         codes, languages = pd.factorize(self.language)
-        return np.array([getattr(_HABITS.get(each, Habits()), name) for each in languages])[codes]
+        habits = [*(_HABITS.get(each, Habits()) for each in languages), Habits()]
+        return np.array([getattr(each, name) for each in habits])[codes].T
 
 
 def needs_context(signs: Signs) -> np.ndarray:
     """In a review with at most one clear opinion, the other clauses are likely to belong to it."""
-    return _in_review(signs, _is_clear(signs) & (_judging(signs) > 1)) <= 1
+    return _in_review(signs, _stands_alone(signs) & (_judging(signs) > 1)) <= 1
 
 
 def weigh(
     signs: Signs, context_side: np.ndarray, context_judging: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each candidate's side, and whether it is an opinion."""
-    share = np.where(_is_clear(signs), 0, _SHARE_OF_CONTEXT)
+    share = np.where(_stands_alone(signs), 0, _SHARE_OF_CONTEXT)
     side = _with_rules(signs, signs.side + share * (context_side - signs.side))
     judging = _judging(signs)
     # A story of a fault should be found amid praise too, so the rest of the review counts for less with it.
     in_review = side + np.where(signs.by_rules, 1, 0.5) * _mood_of_the_rest(signs, side, judging > 1)
     merit = np.abs(in_review) + _SHARE_OF_JUDGING * np.minimum(judging, _MOST_JUDGING)
-    with_rules = merit > np.where(in_review < 0, *_BAR_BY_RULES)
-    without = merit > np.where(side < 0, signs.habit("complaint_bar"), signs.habit("praise_bar"))
+    with_rules = merit > np.where(in_review < 0, *signs.habit("bars"))
+    without = merit > np.where(side < 0, *signs.habit("bars_without_rules"))
     kept = signs.settled | np.where(signs.by_rules, with_rules, without & (side * in_review > 0))
     return side, kept | _best_left(signs, kept, side, np.maximum(judging, context_judging))
 
 
 def _best_left(signs: Signs, kept: np.ndarray, side: np.ndarray, judging: np.ndarray) -> np.ndarray:
     """A review was written to say something. Where none of it has passed, its best clause needs little."""
-    likely = judging + np.abs(side) / 2 > np.where(side < 0, *_LEAST_ALONE)
+    likely = judging + np.abs(side) / 2 > np.where(side < 0, *signs.habit("bars_alone"))
     left = np.flatnonzero(likely & (_in_review(signs, kept) == 0))
     merit = pd.Series(np.abs(side[left]) + _SHARE_OF_JUDGING * judging[left], left)
     return np.isin(np.arange(len(kept)), merit.groupby(signs.review[left]).idxmax())
@@ -118,8 +121,8 @@ def _with_rules(signs: Signs, side: np.ndarray) -> np.ndarray:
     return np.where(signs.settled, SETTLED * np.sign(signs.polarity), weighed)
 
 
-def _is_clear(signs: Signs) -> np.ndarray:
-    return np.abs(_with_rules(signs, signs.side)) >= _CLEAR
+def _stands_alone(signs: Signs) -> np.ndarray:
+    return (np.abs(_with_rules(signs, signs.side)) >= _CLEAR) & ~signs.habit("loose_clauses")
 
 
 def _judging(signs: Signs) -> np.ndarray:
