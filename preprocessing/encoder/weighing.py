@@ -25,7 +25,7 @@ class Habits(NamedTuple):
 
     Attributes:
         trust: What each step of the rules' polarity adds to the side.
-        leaning: Added to every side. Outside English and Chinese, the encoder hears complaints faintly.
+        leaning: Added to every side, since real complaints are put more gently than the examples.
         bars: The merit that a complaint and praise need. A false complaint misleads most.
         bars_without_rules: The same for a clause that the rules pass over. Where there are rules, most such
             clauses only set the scene, and their praise is mostly said elsewhere too.
@@ -43,7 +43,7 @@ class Habits(NamedTuple):
 
 _HABITS = {
     "chinese": Habits(trust=2.0),
-    "english": Habits(bars=(5.0, 3.0), bars_without_rules=(4.5, 9.0), bars_alone=(1.5, 0.5)),
+    "english": Habits(leaning=-0.5, bars=(5.5, 4.0), bars_without_rules=(5.0, 9.0), bars_alone=(1.5, 0.5)),
     "thai": Habits(leaning=-0.8, loose_clauses=True),
     "other": Habits(leaning=-0.5, bars_without_rules=(2.5, 5.0)),
 }
