@@ -14,10 +14,22 @@ POLARITY_SETS = ("polarity/hotel.test", "polarity/electronics.test", "polarity/t
 
 
 def on_emotions(classifier: topicmood.HierarchicalClassifier, reviews: pd.DataFrame) -> dict[str, float]:
-    """`f1` is the mean over the labels that the set has. To give any other is a miss."""
+    """`f1` is the mean over the labels that the set has. To give any other is a miss.
+
+    `six_f1` judges the two lower levels alone, on the reviews that truly have an emotion.
+    """
     evaluation = topicmood.evaluate_classifier(classifier, reviews)
     by_label = evaluation.classes.query("reviews > 0")["f1"]
-    return {"accuracy": evaluation.accuracy, "f1": by_label.mean(), **by_label.add_prefix("f1_")}
+    felt = reviews.query("label != 'objective'")
+    child = {fork: each.idxmax(axis=1) for fork, each in classifier.predict_forks(felt["text"]).items()}
+    emotions = child["positive"].where(child["subjective"] == "positive", child["negative"])
+    return {
+        "accuracy": evaluation.accuracy,
+        "f1": by_label.mean(),
+        "six_f1": topicmood.Evaluation.of(felt["label"], emotions).macro_f1,
+        "called_objective": evaluation.confusion.sum().get("objective", 0) / len(reviews),
+        **by_label.add_prefix("f1_"),
+    }
 
 
 def on_polarity(classifier: topicmood.HierarchicalClassifier, reviews: pd.DataFrame) -> dict[str, float]:
