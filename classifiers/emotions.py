@@ -24,7 +24,7 @@ NAME = "emotions"
 
 _FILES = sorted(Path(__file__).with_name("data").glob("*.toml"))
 # Reviewers are far more often pleased, angry or let down than any of these.
-_RARE, _ODDS_OF_RARE = ("surprise", "disgust", "fear"), 0.35
+_PRIORS = {"objective": 0.7, "surprise": 0.35, "disgust": 0.35, "fear": 0.35}
 
 
 def examples() -> pd.DataFrame:
@@ -50,7 +50,7 @@ def emotion_classifier(encoder: EncoderName = "default") -> HierarchicalClassifi
     classifier = HierarchicalClassifier(encoder=found.name).fit(table["text"], table["label"])
     for branch in classifier.branches_.values():
         assert isinstance(branch, EncoderBranch)
-        branch.priors[np.isin(branch.children, _RARE)] = _ODDS_OF_RARE
+        branch.priors = np.array([_PRIORS.get(child, 1) for child in branch.children])
     with suppress(OSError, InputError):
         path.parent.mkdir(parents=True, exist_ok=True)
         save_classifier(classifier, path)

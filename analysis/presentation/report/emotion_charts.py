@@ -38,6 +38,7 @@ def by_topic(counts: pd.DataFrame, names: Sequence[str], words: Wording) -> Char
         ROW_HEIGHT * len(counts) + 40,
         narrow={"yaxis.ticktext": [label(name, NARROW_NAME) for name in names], "xaxis.dtick": 0.5},
         barmode="stack",
+        margin={"l": 4, "r": 20, "t": 8, "b": 4},
         xaxis=share_axis(range=[0, 1.001]),
         yaxis=name_axis(names),
     )
