@@ -1,8 +1,8 @@
 """Reviews as numbers: counts of n-grams and opinions, the lexicon's verdict, and the encoder's vectors."""
 
+import logging
 import re
-import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -76,16 +76,6 @@ class Counts:
         return sparse.hstack([self.characters, self.words], format="csr")
 
 
-def encoder_at_hand(wanted: EncoderName, tell: Callable[[str], object]) -> str | None:
-    """That encoder's name. There is none if none is wanted, or if it cannot be had, which is told."""
-    try:
-        found = find_encoder(wanted)
-    except Unavailable as error:
-        tell(f"{error} Training goes on without an encoder.")
-        return None
-    return found.name if found else None
-
-
 class CountingEstimator(TextEstimator):
     """An estimator that learns from `Counts`. Files of format 1 lack the two attributes below."""
 
@@ -107,7 +97,12 @@ class CountingEstimator(TextEstimator):
         return self._count(self._read(texts), self.vectors_ and self.vectors_.transform(texts))
 
     def _encoder_at_hand(self) -> str | None:
-        return encoder_at_hand(self.encoder, warnings.warn)
+        try:
+            found = find_encoder(self.encoder)
+        except Unavailable as error:
+            logging.getLogger("topicmood").warning("%s Training goes on without an encoder.", error)
+            return None
+        return found.name if found else None
 
     def _read(self, texts: Sequence[str]) -> list[_Reading]:
         return [_read(text, language) for text, language in self._with_languages(texts)]

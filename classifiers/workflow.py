@@ -14,7 +14,6 @@ from sklearn.model_selection import cross_val_predict
 
 from topicmood.classifiers import emotions
 from topicmood.classifiers.base import stratified_order
-from topicmood.classifiers.counts import encoder_at_hand
 from topicmood.classifiers.evaluation import Evaluation
 from topicmood.classifiers.hierarchy import HierarchicalClassifier
 from topicmood.classifiers.saving import KIND, load_classifier, save_classifier, with_encoder_at
@@ -79,11 +78,8 @@ def train_classifier(
         if positive or negative:
             language_used = language_for(reviews, language, positive=positive, negative=negative)
             settings["lexicon"] = language_used.lexicon
-        classifier.set_params(**settings)
-        if notes and hasattr(classifier, "encoder") and not encoder_at_hand(classifier.encoder, notes):
-            classifier.set_params(encoder="none")
         with _cluster(scheduler) if scheduler else nullcontext():
-            classifier.fit(reviews.table["clean"], labels.to_numpy())
+            classifier.set_params(**settings).fit(reviews.table["clean"], labels.to_numpy())
         if notes and (vectors := getattr(classifier, "vectors_", None)):
             notes(f"Trained with the encoder {vectors.encoder_}.")
         if staged is not None:

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
@@ -14,7 +13,6 @@ import topicmood
 from topicmood import HierarchicalClassifier, InputError, SentenceVectors, StackedClassifier
 from topicmood.classifiers import vectors
 from topicmood.classifiers.vectors import VERDICTS
-from topicmood.cli.main import main
 from topicmood.preprocessing.encoder import source
 from topicmood.preprocessing.encoder.source import DEFAULT, Encoder
 from topicmood.preprocessing.encoder.training import learnt
@@ -121,18 +119,11 @@ def test_folds_use_the_encoder_of_the_model(monkeypatch):
     assert topicmood.evaluate_classifier(classifier, TRAIN, folds=3).accuracy > 0.9
 
 
-def test_training_goes_on_where_the_encoder_cannot_be_had(english, tmp_path, monkeypatch):
-    def offline(name, revision):
-        raise source.Unavailable(f"The encoder {name} could not be downloaded.")
+def test_training_goes_on_where_the_encoder_cannot_be_had(english, monkeypatch, caplog):
+    def offline(*_):
+        raise source.Unavailable("The encoder could not be downloaded.")
 
     monkeypatch.setattr(source, "_from_hub", offline)
-    english.to_csv(tmp_path / "in.csv", index=False)
-    command = ["classify", "train", str(tmp_path / "in.csv"), "--out", str(tmp_path / "model")]
-    assert (
-        "goes on without an encoder" in CliRunner().invoke(main, [*command, "--encoder", DEFAULT.name]).output
-    )
-    with pytest.warns(UserWarning, match="goes on without an encoder"):
-        classifier = StackedClassifier(encoder=DEFAULT.name).fit(english["text"], english["label"])
-    without = StackedClassifier(encoder="none").fit(english["text"], english["label"])
-    for each in (classifier, topicmood.load_classifier(tmp_path / "model")):
-        np.testing.assert_allclose(each.predict_proba(TRAIN["text"]), without.predict_proba(TRAIN["text"]))
+    each = [topicmood.train_classifier(english, encoder=encoder) for encoder in (DEFAULT.name, "none")]
+    assert caplog.messages == ["The encoder could not be downloaded. Training goes on without an encoder."]
+    np.testing.assert_array_equal(*(classifier.predict_proba(TRAIN["text"]) for classifier in each))

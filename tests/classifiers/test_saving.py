@@ -63,8 +63,9 @@ def test_a_users_lexicon_is_saved(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
-def test_files_of_earlier_releases_open(path):
+def test_files_of_earlier_releases_open(path, caplog):
     assert load_classifier(path).predict(TEXTS).tolist() == ["good", "bad", "bad"]
+    assert ("train again" in caplog.text) == path.stem.endswith("-1")
 
 
 def test_the_present_format_has_its_files():
