@@ -10,17 +10,18 @@ from topicmood.preprocessing.opinions.themes import GENERAL
 
 # What sharing a theme adds to two opinions' likeness, where sharing a vector adds 1. In lists of terse
 # opinions the vectors are short and the word lists at their best, so it rises steeply there.
-_THEME, _STEEPNESS = 0.07, 3
+_THEME, _STEEPNESS = 0.05, 3.7
 # Clusters whose cosine is over this are one subject; the second is for a user who wants more topics.
-_ALIKE, _ALIKE_IF_FINER = 0.35, 0.5
+_ALIKE, _ALIKE_IF_FINER = 0.4, 0.55
 # A subject has words of its own: its best few terms and themes account for this share of it.
-_TELLING, _BEST_WORDS, _FEWEST_USES = 0.2, 3, 3
+# A theme stands for many words, so more is asked where opinions have themes.
+_TELLING, _TELLING_IF_THEMED, _BEST_WORDS, _FEWEST_USES = 0.18, 0.1, 3, 3
 # Less will do for the best groups, since a small file or a language with many endings repeats few words.
 _BEST_GROUPS, _TOO_FEW_TO_TELL = 5, 30
 # A cluster with this share of general opinions is general.
 _GENERAL = 0.4
 _MOST_TIMES = 3
-_MOST_OPINIONS, _MOST_CLUSTERS, _ROUNDS = 30_000, 40, 10
+_MOST_OPINIONS, _MOST_CLUSTERS, _RUNS, _ROUNDS = 20_000, 50, 6, 8
 _OPINIONS_A_PIECE = 50_000
 
 
@@ -43,14 +44,19 @@ def subjects_by_meaning(
         return _unit(np.hstack([vectors[these] - mean, theme_length * themes[these].toarray()]))
 
     points = placed(sample)
-    clusters = _small_clusters(points, themes[sample], least * len(sample) / len(opinions))
+    least *= len(sample) / len(opinions)
+    # One run of k-means draws its lines by chance, so the clusters of several are joined together.
+    runs = [_small_clusters(points, themes[sample], least, run) for run in range(_RUNS)]
+    clusters = csr_array(hstack(runs)) / _RUNS
     # Praise and blame that name no subject differ only in their manner, so their clusters are one.
     general = themes[sample] @ corpus.labels("theme").isin(GENERAL) @ clusters > _GENERAL * clusters.sum(0)
     clusters = clusters @ _members(np.unique(np.cumsum(~general) * ~general, return_inverse=True)[1])
     alike = _ALIKE_IF_FINER if finer else _ALIKE
     groups = _joined(clusters.T @ points, alike, clusters.shape[1])
-    is_subject = _has_own_words(clusters @ groups, csr_array(hstack([terms[sample], themes[sample]])), finer)
-    clusters = clusters[:, groups @ is_subject > 0]
+    needed = (_TELLING + _TELLING_IF_THEMED * themes[sample].sum() / len(sample)) / (1 + finer)
+    is_subject = _has_own_words(clusters @ groups, csr_array(hstack([terms[sample], themes[sample]])), needed)
+    sizes = clusters.sum(0) @ groups
+    clusters = clusters[:, groups @ (is_subject & (sizes >= min(least, sizes[is_subject].max()))) > 0]
     members = clusters @ _joined(clusters.T @ points, alike, most)
     centres = members.T @ points / members.sum(0)[:, None]
 
@@ -69,9 +75,10 @@ def _sample(opinions: np.ndarray, complains: np.ndarray) -> np.ndarray:
     ]
 
 
-def _small_clusters(points: np.ndarray, themes: csr_array, least: float) -> csr_array:
-    """Point × cluster, by k-means from the first points, and from the themes so that none is missed."""
-    firsts = points[: min(int(len(points) / least / 2) + 1, _MOST_CLUSTERS)]
+def _small_clusters(points: np.ndarray, themes: csr_array, least: float, seed: int) -> csr_array:
+    """Point × cluster, by k-means from random points, and from the themes so that none is missed."""
+    count = min(int(len(points) / least / 2) + 1, _MOST_CLUSTERS)
+    firsts = points[np.random.default_rng(seed).permutation(len(points))[:count]]
     centres = np.vstack([firsts, (themes.T @ points)[themes.sum(0) >= least]])
     for done in range(1, _ROUNDS + 1):
         members = _members((points @ _unit(centres).T).argmax(1))
@@ -91,14 +98,16 @@ def _joined(centres: np.ndarray, alike: float, most: int) -> csr_array:
     return _members(min(fcluster(tree, 1 - alike, "distance"), fcluster(tree, most, "maxclust"), key=max) - 1)
 
 
-def _has_own_words(members: csr_array, words: csr_array, finer: bool) -> np.ndarray:
+def _has_own_words(members: csr_array, words: csr_array, needed: float) -> np.ndarray:
     """For each group. A word counts by its share of the group, times the group's share of the word."""
+    # A group that only some runs found is judged as those runs have it.
+    members = members * (members.sum(0) / members.power(2).sum(0))
     uses, sizes = (members.T @ words).toarray(), members.sum(0)
     merits = uses**2 / words.sum(0).clip(1) * (uses >= _FEWEST_USES)
     telling = np.sort(merits, 1)[:, -_BEST_WORDS:].sum(1) / sizes
     is_among_best = telling >= np.sort(telling)[-_BEST_GROUPS:][0]
-    is_excused = is_among_best & ((sizes < _TOO_FEW_TO_TELL) | (telling >= min(_TELLING / 4, telling.max())))
-    return is_excused | (telling >= _TELLING / (1 + finer))
+    is_excused = is_among_best & ((sizes < _TOO_FEW_TO_TELL) | (telling >= min(needed / 4, telling.max())))
+    return is_excused | (telling >= needed)
 
 
 def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
