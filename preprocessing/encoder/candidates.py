@@ -80,6 +80,9 @@ def _runs(language: Language, text: str) -> Iterator[list[_Piece]]:
 def _pieces(language: Language, text: str) -> Iterator[_Piece]:
     for start, end, opinions, remark in _with_their_subjects(language.readings(text), text):
         if remark and any(map(str.isalnum, text[start:end])):
+            # A Chinese clause opens with its subject. Any later noun is seldom what is judged.
+            if language.name == "chinese" and not text.startswith(remark.aspect, start):
+                remark = remark._replace(aspect="")
             written = text[start:end].removeprefix(remark.aspect).strip() or remark.aspect
             whole = remark._replace(start=start, end=end, opinion=written, head=written.lower())
             yield _Piece((start, end), whole, False)
