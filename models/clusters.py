@@ -15,7 +15,7 @@ _THEME, _STEEPNESS = 0.05, 3.7
 _ALIKE, _ALIKE_IF_FINER = 0.4, 0.55
 # A subject has words of its own: its best few terms and themes account for this share of it.
 # A theme stands for many words, so more is asked where opinions have themes.
-_TELLING, _TELLING_IF_THEMED, _BEST_WORDS, _FEWEST_USES = 0.18, 0.1, 3, 3
+_TELLING, _TELLING_IF_THEMED, _BEST_WORDS, _FEWEST_USES = 0.15, 0.14, 3, 3
 # Less will do for the best groups, since a small file or a language with many endings repeats few words.
 _BEST_GROUPS, _TOO_FEW_TO_TELL = 5, 30
 # A cluster with this share of general opinions is general.
@@ -53,12 +53,14 @@ def subjects_by_meaning(
     clusters = clusters @ _members(np.unique(np.cumsum(~general) * ~general, return_inverse=True)[1])
     alike = _ALIKE_IF_FINER if finer else _ALIKE
     groups = _joined(clusters.T @ points, alike, clusters.shape[1])
-    needed = (_TELLING + _TELLING_IF_THEMED * themes[sample].sum() / len(sample)) / (1 + finer)
-    is_subject = _has_own_words(clusters @ groups, csr_array(hstack([terms[sample], themes[sample]])), needed)
     sizes = clusters.sum(0) @ groups
-    clusters = clusters[:, groups @ (is_subject & (sizes >= min(least, sizes[is_subject].max()))) > 0]
-    members = clusters @ _joined(clusters.T @ points, alike, most)
-    centres = members.T @ points / members.sum(0)[:, None]
+    groups = groups[:, sizes >= min(least, sizes.max())]
+    # A group is judged by all that it would attract, since a vague one attracts whatever is left.
+    attracted = _members(_nearest(points, _means(clusters @ groups, points)), groups.shape[1] + 1)[:, 1:]
+    needed = (_TELLING + _TELLING_IF_THEMED * themes[sample].sum() / len(sample)) / (1 + finer)
+    is_subject = _has_own_words(attracted, csr_array(hstack([terms[sample], themes[sample]])), needed)
+    clusters = clusters[:, groups @ is_subject > 0]
+    centres = _means(clusters @ _joined(clusters.T @ points, alike, most), points)
 
     pieces = np.array_split(opinions, len(opinions) // _OPINIONS_A_PIECE + 1)
     nearest = np.concatenate([_nearest(placed(piece), centres) for piece in pieces])
@@ -100,9 +102,7 @@ def _joined(centres: np.ndarray, alike: float, most: int) -> csr_array:
 
 def _has_own_words(members: csr_array, words: csr_array, needed: float) -> np.ndarray:
     """For each group. A word counts by its share of the group, times the group's share of the word."""
-    # A group that only some runs found is judged as those runs have it.
-    members = members * (members.sum(0) / members.power(2).sum(0))
-    uses, sizes = (members.T @ words).toarray(), members.sum(0)
+    uses, sizes = (members.T @ words).toarray(), members.sum(0).clip(1)
     merits = uses**2 / words.sum(0).clip(1) * (uses >= _FEWEST_USES)
     telling = np.sort(merits, 1)[:, -_BEST_WORDS:].sum(1) / sizes
     is_among_best = telling >= np.sort(telling)[-_BEST_GROUPS:][0]
@@ -116,8 +116,13 @@ def _nearest(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
     return np.where(nearer.max(1) > -1e-6, nearer.argmax(1) + 1, 0)
 
 
-def _members(groups: np.ndarray) -> csr_array:
-    return csr_array((np.ones(len(groups), np.float32), (np.arange(len(groups)), groups)))
+def _means(members: csr_array, points: np.ndarray) -> np.ndarray:
+    return members.T @ points / members.sum(0)[:, None]
+
+
+def _members(groups: np.ndarray, count: int = 0) -> csr_array:
+    places = np.arange(len(groups)), groups
+    return csr_array((np.ones(len(groups), np.float32), places), (len(groups), max(count, groups.max() + 1)))
 
 
 def _unit(rows: np.ndarray) -> np.ndarray:
