@@ -76,6 +76,13 @@ def phone(browser, analysis, tmp_path):
     yield from opened(browser, replace(analysis, report_language="zh").report(), tmp_path, 360)
 
 
+@pytest.fixture
+def with_emotions(browser, analysis, tmp_path):
+    stars = analysis.reviews.table["rating"]
+    emotions = stars.gt(3).map({True: "happiness", False: "anger"}).reset_index(name="emotion")
+    yield from opened(browser, replace(analysis, emotions=emotions).report(), tmp_path, 390)
+
+
 def matching(page):
     return int(re.sub(r"\D", "", page.inner_text("#matching")))
 
@@ -242,3 +249,12 @@ def test_short_forms_do_not_mislead():
     assert [percent(share) for share in (0, 0.0001, 0.5, 0.9999, 1)] == ["0%", "0.1%", "50%", "99.9%", "100%"]
     assert label("味道 / 口味 / 奶味 †", 15) == "味道 / 口味 †"
     assert label("一二三四五六七八九", 9) == "一二三四…"
+
+
+def test_emotions_fit_a_phone_and_open_their_topic(with_emotions, analysis):
+    page, happy = with_emotions, (analysis.reviews.table["rating"] > 3).mean()
+    assert f"Happiness {percent(happy)}" in page.inner_text("#emotions")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    page.locator("[data-chart=emotions] .ytick text").nth(2).click()
+    expect(page.locator(f"[data-about='{analysis.ranked_topics.index[2]}']")).to_be_visible()
+    expect(page.locator("[data-of-topic=emotion_trend] .bars").first).to_be_attached()

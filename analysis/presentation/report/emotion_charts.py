@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from topicmood.analysis.presentation.report.share_charts import NARROW_NAME, ROW_HEIGHT, THIN
-from topicmood.analysis.presentation.report.time_charts import narrow_ticks, period_axis
+from topicmood.analysis.presentation.report.time_charts import bars_over_time
 from topicmood.analysis.presentation.style import (
     COLOURS,
     Chart,
@@ -48,14 +48,7 @@ def by_topic(counts: pd.DataFrame, names: Sequence[str], words: Wording) -> Char
 def by_period(counts: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> Chart:
     """A period with no review is a gap. The unpleasant emotions stand on the axis, to be compared."""
     bars = _bars(counts.reindex(periods.index, fill_value=0), list(periods["title"]), "y", words)
-    chart = layout(
-        260,
-        narrow=narrow_ticks(periods, 4),
-        barmode="stack",
-        margin={"l": 44, "r": 12, "t": 12, "b": 26},
-        xaxis=period_axis(periods, 8),
-        yaxis=share_axis(range=[0, 1.001]),
-    )
+    chart = bars_over_time(periods, yaxis=share_axis(range=[0, 1.001]))
     return {"data": [bar | {"width": 0.82} for bar in reversed(bars)], "layout": chart}
 
 

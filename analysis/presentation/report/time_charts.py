@@ -49,12 +49,8 @@ def trend(tallies: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, w
         }
         for sentiment, counts in by_sentiment.items()
     ]
-    chart = layout(
-        240,
-        narrow=narrow_ticks(periods, 4),
-        barmode="stack",
-        margin={"l": 44, "r": 12, "t": 24, "b": 26},
-        xaxis=period_axis(periods, 8),
+    chart = bars_over_time(
+        periods,
         yaxis=axis(rangemode="tozero", nticks=4, tickformat=",~f"),
         annotations=[heading(words("opinions"), 0)],
     )
@@ -67,6 +63,13 @@ def trend(tallies: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, w
         chart["yaxis"]["domain"] = [0, 0.26]
         chart["annotations"] = [heading(words("share_with_interval"), 0), heading(words("opinions"), 0, 0.26)]
     return {"data": data, "layout": chart}
+
+
+def bars_over_time(periods: pd.DataFrame, **settings: object) -> Chart:
+    """The layout of a stacked bar for each period."""
+    margin = {"l": 44, "r": 12, "t": 24, "b": 26}
+    stacked = layout(240, narrow=_narrow_ticks(periods, 4), barmode="stack", margin=margin)
+    return stacked | {"xaxis": _period_axis(periods, 8)} | settings
 
 
 def glimpse(
@@ -82,7 +85,7 @@ def glimpse(
     chart = layout(
         230 if roomy else 130,
         margin={"l": 38, "r": 12, "t": 26, "b": 30},
-        xaxis=period_axis(periods, 4),
+        xaxis=_period_axis(periods, 4),
         yaxis=_fitted_axis(tallies) | ({} if roomy else {"dtick": 0.5}),
         annotations=[heading(f"{label(name, 26)} · {words('share')}", 0, xshift=-38)],
     )
@@ -171,8 +174,8 @@ def change_map(
     tiles["text"] = [list(periods["title"])] * len(topics)
     if len(periods) > 80:
         tiles["xgap"] = 0
-    chart["layout"]["xaxis"] = period_axis(periods, 8)
-    chart["layout"]["meta"]["narrow"] |= narrow_ticks(periods, 3)
+    chart["layout"]["xaxis"] = _period_axis(periods, 8)
+    chart["layout"]["meta"]["narrow"] |= _narrow_ticks(periods, 3)
     return chart
 
 
@@ -195,12 +198,12 @@ def _triangles(changes: pd.DataFrame, periods: pd.Index, heights: np.ndarray, wo
     }
 
 
-def period_axis(periods: pd.DataFrame, ticks: int) -> dict[str, object]:
+def _period_axis(periods: pd.DataFrame, ticks: int) -> dict[str, object]:
     marks = {"ticks": "outside", "ticklen": 4, "tickcolor": PALE}
     return axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **marks, **_ticks(periods, ticks))
 
 
-def narrow_ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
+def _narrow_ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
     return {f"xaxis.{key}": value for key, value in _ticks(periods, most).items()}
 
 
