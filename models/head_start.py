@@ -16,6 +16,8 @@ from topicmood.preprocessing.corpus import Corpus
 _ELSEWHERE = 1e-3
 # The head start on the terms of the opinions that are of no subject, against that of a subject's.
 _OTHER_LEAD = 0.2
+# With vectors, a small topic that is held less firmly drifts until it has all the stray complaints.
+_FIRMER = 4
 # What a period's praise and complaints are taken to have in common, for each of their opinions and at least.
 _COMMON, _LEAST_COMMON = 1.0, 20
 _FLAT_THEME = 0.5
@@ -51,7 +53,7 @@ def head_start(view: Opinions, topics: int, rent: float, lead: float, seeds: See
     members.resize(len(corpus), topics)
     sizes = members.sum(0)
     # A narrow seeded topic weighs as much as an average one, or a larger subject would move into it.
-    leads = np.full(topics, lead, np.float32)
+    leads = np.full(topics, lead * (_FIRMER if "vector" in corpus.vectors else 1), np.float32)
     leads[: len(seeds)] *= np.maximum(1, len(corpus) / topics / sizes[: len(seeds)])
     if other is not None:
         leads[other] *= _OTHER_LEAD
