@@ -28,17 +28,17 @@ ENGINE = Gibbs(300, 50)
 
 
 def generated(name: str, seed: int) -> dict[str, Corpus]:
-    """The same words, by unit."""
-    sizes = {"reviews": REVIEWS, "terms": 80, "lexicon": 5, "bag_length": WORDS}
-    patterns = {
-        "words": blank_corpus("words", length=SENTENCES * WORDS, **sizes),
-        "sentences": blank_corpus("sentences", length=SENTENCES, **sizes),
-    }
-    words = simulate(MODELS[name], patterns[MODELS[name].unit], TOPICS, seed=seed).corpus.bags["term"].symbols
-    return {
-        unit: replace(each, bags={"term": replace(each.bags["term"], symbols=words)})
-        for unit, each in patterns.items()
-    }
+    """The same words, by unit. The lexicon only praises: ASUM gives no chance to a sentence of both sides."""
+
+    def corpus_of(unit: str, words: np.ndarray) -> Corpus:
+        length = SENTENCES * WORDS if unit == "words" else SENTENCES
+        corpus = blank_corpus(unit, reviews=REVIEWS, length=length, terms=80, lexicon=5, bag_length=WORDS)
+        terms = corpus.bags["term"]
+        return replace(corpus, bags={"term": replace(terms, symbols=words, polarity=terms.polarity.clip(0))})
+
+    pattern = corpus_of(MODELS[name].unit, np.zeros(REVIEWS * SENTENCES * WORDS, np.int32))
+    words = simulate(MODELS[name], pattern, TOPICS, seed=seed).corpus.bags["term"].symbols
+    return {unit: corpus_of(unit, words) for unit in ("words", "sentences")}
 
 
 def left_out(name: str, corpus: Corpus, seed: int) -> np.ndarray:
