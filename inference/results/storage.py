@@ -42,7 +42,7 @@ def posterior_to_plain(posterior: Posterior) -> Plain:
     return {
         "wiring": vars(wiring) | lookups,
         "labels": {axis: labels.tolist() for axis, labels in posterior.labels.items()},
-        "drawn_labels": {axis: labels.tolist() for axis, labels in posterior.draws.indexes.items()},
+        "drawn_labels": {axis: labels.tolist() for axis, labels in sorted(posterior.draws.indexes.items())},
         "draws": {
             name: {"axes": list(draws.dims), "values": draws.to_numpy()}
             for name, draws in posterior.draws.data_vars.items()

@@ -1,6 +1,6 @@
 """A program is fitted as it is written, or refused with the site and the reason."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyro
@@ -246,3 +246,27 @@ def test_a_grid_compares_models_on_the_same_symbols():
     assert table["held_out_perplexity"][0] == pytest.approx(table["held_out_perplexity"][1])
     both = fit(with_shops, CORPUS, 1, engine=Gibbs(2, 2), chains=1)
     assert held_out_perplexity(both, CORPUS, of=["shop"]) == pytest.approx(5, rel=1e-3)
+
+
+def test_an_engine_of_ones_own_needs_only_the_protocol():
+    @dataclass(frozen=True)
+    class Twice:
+        """Gibbs, and then Gibbs again from where that ended."""
+
+        name, objective, is_markov, device = "twice", "log joint", True, "cpu"
+
+        def on(self, device):
+            return None
+
+        def obstacle(self, wiring):
+            return "Site 'no' is an emission." if wiring.emissions else None
+
+        def run(self, request):
+            first = Gibbs(5, 1).run(request)
+            return Gibbs(0, 25).run(replace(request, start=np.stack([run.cells for run in first])))
+
+    posterior = fit(BY_SHOP, CORPUS, 3, engine=Twice(), chains=2)
+    assert (posterior.settings["engine"], posterior.draws.sizes["draw"]) == ("twice", 25)
+    assert topic_verdicts(posterior)["r_hat"].notna().all()
+    with pytest.raises(FamilyError, match=r"Twice cannot fit this model\. Site 'no'"):
+        fit(PENALISED, CORPUS, 3, engine=Twice())
