@@ -6,17 +6,13 @@ DATA is the folder of review sets that docs/data.md describes.
 """
 
 from pathlib import Path
-from time import process_time
 
 import click
 
-from topicmood import choose_topics, fit, load_corpus
-from topicmood.inference.diagnostics import convergence, topic_verdicts
-from topicmood.models import get_model
+from topicmood import analyze
 
 FILES = ("speakers.en.tsv", "water_heaters.csv", "restaurants.csv")
-#: None is the number that `analyze` would choose.
-TOPICS = {"tsem-plus": None, "lda": 8, "jst": 8, "asum": 8}
+TOPICS: dict[str, int | str] = {"tsem-plus": "auto", "lda": 8, "jst": 8, "asum": 8}
 
 
 @click.command(help=__doc__)
@@ -25,18 +21,12 @@ TOPICS = {"tsem-plus": None, "lda": 8, "jst": 8, "asum": 8}
 def main(data: Path, models: tuple[str, ...]) -> None:
     for file in FILES:
         for name in models or TOPICS:
-            corpus = load_corpus(data / "dated" / file, get_model(name).unit)
-            topics, start = TOPICS[name] or choose_topics(name, corpus).topics, process_time()
-            posterior = fit(name, corpus, topics)
-            seconds, verdicts, found = (
-                process_time() - start,
-                topic_verdicts(posterior),
-                convergence(posterior),
-            )
+            fitted = analyze(data / "dated" / file, model=name, topics=TOPICS[name], progress=False).model
+            posterior, verdicts, found = fitted.posterior, fitted.verdicts, fitted.convergence
             sweeps = posterior.trace.apply(lambda trace: trace.last_valid_index())
             click.echo(
                 f"{file}, {name}: {found.state}; {sweeps.min()} to {sweeps.max()} sweeps; "
-                f"{seconds:.0f} CPU seconds; R-hat at most 1.05 for {found.mixed} of {found.judged}, "
+                f"R-hat at most 1.05 for {found.mixed} of {found.judged}, "
                 f"at worst {verdicts['r_hat'].max():.2f}; {verdicts['reliable'].sum()} reliable"
             )
 
