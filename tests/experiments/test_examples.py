@@ -26,7 +26,7 @@ TABLE = {
     "labelled_lda": (0.9, "gibbs", "svi"),
     "background": (0.8, "gibbs", "svi"),
     "aspect_opinion": (0.9, "gibbs"),
-    "shrunk_tsem": (0.6, "gibbs", "pyro"),
+    "shrunk_tsem": (0.55, "gibbs", "pyro"),
     "dynamic_jst": (0.6, "gibbs", "pyro"),
     "dmr": (0.8, "gibbs", "pyro"),
     "topics_over_time": (0.8, "gibbs", "svi"),

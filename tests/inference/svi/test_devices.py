@@ -18,6 +18,7 @@ from torch.utils._pytree import tree_leaves
 import topicmood
 from topicmood import SVI, PyroSVI, fit
 from topicmood.inference import held_out_perplexity
+from topicmood.inference.engines.draws import Kept
 from topicmood.inference.engines.protocol import Request
 from topicmood.inference.engines.svi import engine, step
 from topicmood.inference.structure.guard import bind
@@ -56,7 +57,8 @@ def corpora(sample):
 
 def request_for(name, corpus, topics=3):
     model = get_model(name)
-    return Request(bind(model, corpus, topics), chains=2, seed=0)
+    program = bind(model, corpus, topics)
+    return Request(program, Kept.of(program.wiring, corpus), chains=2, seed=0)
 
 
 def test_the_watch_sees_each_kind_of_fault():
