@@ -24,6 +24,7 @@ class Record:
     Attributes:
         done: The number of sweeps so far.
         warmup: The number of the last sweep of warm-up or, until that is known, its cap.
+        blocks_idle: Whether moving blocks has lately done little.
         cells, reference: Each unit's cell, now and in the first draw.
         order: The relabelling of the latest draw.
         trace: The log joint by sweep; NaN where it was not measured.
@@ -32,6 +33,7 @@ class Record:
 
     done: np.ndarray
     warmup: np.ndarray
+    blocks_idle: np.ndarray
     cells: np.ndarray
     reference: np.ndarray
     order: np.ndarray
@@ -69,6 +71,7 @@ class Recorder:
         return Record(
             done=np.zeros((), np.int64),
             warmup=np.array(warmup),
+            blocks_idle=np.array(False),
             cells=cells,
             reference=np.zeros_like(cells),
             order=np.arange(width),

@@ -12,6 +12,8 @@ from topicmood.support.errors import InputError
 
 #: Every so many sweeps, one moves whole blocks of a symbol in place of single units.
 BLOCKS_EVERY = 8
+# That costs about four sweeps. Where it moves few of many units, it is left for longer.
+_IDLE_BLOCKS_EVERY, _IDLE_SHARE, _MANY_UNITS = 128, 0.05, 20_000
 _YOUNG_REFIT_EVERY = 10
 # In warm-up: while the chain is young, and after.
 _YOUNG_NUTS_EVERY, _NUTS_EVERY = 5, 20
@@ -40,8 +42,8 @@ class Walk:
 
     def step(self, number: int) -> None:
         warmup, record, chain = self.warmup, self.record, self.chain
-        if number % BLOCKS_EVERY == 0 and chain.layout.groups:
-            chain.move_blocks(number)
+        if number % (_IDLE_BLOCKS_EVERY if record.blocks_idle else BLOCKS_EVERY) == 0 and chain.layout.groups:
+            self._move_blocks(number)
         else:
             chain.sweep(number, warmup.heat ** warmup.warmth(number))
         if number <= record.warmup:
@@ -52,6 +54,13 @@ class Walk:
         if not past:
             record.trace[number] = self._log_joint()
             self.recorder.keep(record, chain, self.site_values, draw - 1)
+
+    def _move_blocks(self, number: int) -> None:
+        before = self.chain.cells.copy()
+        self.chain.move_blocks(number)
+        # Once draws are kept, the schedule must not depend on the state.
+        if number <= self.record.warmup and len(before) > _MANY_UNITS:
+            self.record.blocks_idle[...] = (before != self.chain.cells).mean() < _IDLE_SHARE
 
     def _warm_up(self, number: int) -> None:
         young = number <= FEWEST_SWEEPS
