@@ -1,6 +1,7 @@
 """Text in any language whose words are already separated by spaces."""
 
 import re
+from itertools import pairwise
 
 from topicmood.preprocessing.extraction import Piece, RuleLanguage
 from topicmood.preprocessing.grammar import Grammar
@@ -57,6 +58,11 @@ class Tokenised(RuleLanguage):
                 found.append(
                     opinion._replace(start=start + opinion.start, end=start + opinion.end, aspect="")
                 )
+        # A span takes in the nouns beside it, which may lie past the next judgement.
+        for at, (opinion, following) in enumerate(pairwise(found)):
+            before = text[opinion.start : following.start].rstrip()
+            if following.start < opinion.end < following.end and opinion.opinion in before:
+                found[at] = opinion._replace(end=opinion.start + len(before))
         return found
 
     def _unjudged(self, clause: str) -> list[Opinion]:

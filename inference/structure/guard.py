@@ -138,5 +138,7 @@ def _check_computed(
 
 
 def _same(first: Any, second: Any, absolute: float = 0.0) -> bool:
-    first, second = (torch.as_tensor(each).detach().double() for each in (first, second))
+    first, second = torch.broadcast_tensors(
+        *(torch.as_tensor(each).detach().double() for each in (first, second))
+    )
     return torch.allclose(first, second, 1e-5, absolute, equal_nan=True)
