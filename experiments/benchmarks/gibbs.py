@@ -45,7 +45,9 @@ def lda_sweeps(data: Path) -> pd.DataFrame:
 def model_sweeps(data: Path) -> pd.DataFrame:
     """Million observed symbols a second at 2 × 20 cells, beside tomotopy's LDA at 40 topics."""
     models = [get_model(name) for name in ("jst", "asum", "tsem", "tsem-n", "tsem-plus")]
-    corpora = {unit: load_corpus(data / REVIEWS, unit) for unit in {model.unit for model in models}}
+    corpora = {
+        unit: load_corpus(data / REVIEWS, unit, encoder="none") for unit in {model.unit for model in models}
+    }
     peer, *ours = _in_turns(
         documents_of(corpora["words"]), 40, [(each, corpora[each.unit], 20) for each in models]
     )

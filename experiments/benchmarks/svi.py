@@ -44,7 +44,10 @@ def svi_quality(data: Path) -> pd.DataFrame:
 
 
 def perplexities(file: Path) -> Iterator[tuple]:
-    corpora = {unit: split(load_corpus(file, unit)) for unit in {get_model(name).unit for name in PROGRAMS}}
+    corpora = {
+        unit: split(load_corpus(file, unit, encoder="none"))
+        for unit in {get_model(name).unit for name in PROGRAMS}
+    }
     for model in PROGRAMS:
         seen, unseen = corpora[get_model(model).unit]
         for engine, posterior in _fits(model, seen):
@@ -53,7 +56,7 @@ def perplexities(file: Path) -> Iterator[tuple]:
 
 def agreements(folder: Path, name: str) -> Iterator[tuple]:
     """Each gold opinion takes the labels of the passage that overlaps it most; one with none is wrong."""
-    corpus = load_corpus(folder / f"{name}.reviews.csv", "opinions")
+    corpus = load_corpus(folder / f"{name}.reviews.csv", "opinions", encoder="none")
     gold = pd.read_csv(folder / f"{name}.gold.csv", keep_default_na=False)
     pairs = gold.reset_index().merge(corpus.passages.reset_index(names="passage"), on="row")
     ends, starts = pairs[["end_x", "end_y"]], pairs[["start_x", "start_y"]]
