@@ -12,7 +12,7 @@ from topicmood.models.roles import TOPIC
 #: Without a given length, warm-up takes between these many sweeps, and at most so many updates of units.
 FEWEST_SWEEPS, MOST_SWEEPS, MOST_UPDATES = 300, 3_000, 400_000_000
 _CHECK_EVERY, _LEVEL = 100, 1.5
-_TRACE_POINTS = 15
+_TRACE_POINTS = 30
 # Under a sharper prior than this, a symbol can hardly enter a topic that lacks it.
 _SOFT = 0.1
 
@@ -44,7 +44,7 @@ class Warmup:
     @property
     def stride(self) -> int:
         """Sweeps from one point of the trace, and one hardening of the priors, to the next."""
-        return max(self.fewest // (_TRACE_POINTS if self.most == self.fewest else 2 * _TRACE_POINTS), 1)
+        return max(self.fewest // _TRACE_POINTS, 1)
 
     def ends_at(self, sweep: int, trace: np.ndarray) -> bool:
         if sweep < self.fewest or sweep % _CHECK_EVERY:
