@@ -71,7 +71,9 @@ def _file_sheets(path: Path, wanted: Collection[str], encoding: str | None) -> l
         return read_workbook(data, name, wanted)
     if data.startswith(b"PAR1"):
         try:
-            return [_frame_sheet(pd.read_parquet(pa.BufferReader(data)), name)]
+            return [
+                _frame_sheet(pd.read_parquet(pa.BufferReader(data), dtype_backend="numpy_nullable"), name)
+            ]
         except (pa.ArrowException, OSError):
             raise InputError(f"{name} is a damaged Parquet file; export it again.") from None
     if data.startswith(_OTHER_BINARY):
