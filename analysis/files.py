@@ -2,9 +2,10 @@
 
 from topicmood.support.archive import archive_of
 from topicmood.support.output import Signature, page_titled, table_starting
+from topicmood.support.workbook import is_untouched_workbook
 
 MODEL_FILE, MODEL_FORMAT = "model.zip", "topicmood model"
-REPORT_FILE, DIAGNOSTICS_FILE = "report.html", "diagnostics.html"
+REPORT_FILE, DIAGNOSTICS_FILE, WORKBOOK_FILE = "report.html", "diagnostics.html", "results.xlsx"
 
 #: A table may gain columns, but must go on starting with these, or earlier results could not be replaced.
 SIGNATURES = {
@@ -15,6 +16,7 @@ SIGNATURES = {
     "skipped.csv": table_starting("row", "reason"),
     "comparison.csv": table_starting("group", "topic", "reviews", "opinions", "positive_share"),
     "emotions.csv": table_starting("row", "emotion", "probability"),
+    WORKBOOK_FILE: is_untouched_workbook,
     REPORT_FILE: page_titled(" · topicmood"),
     DIAGNOSTICS_FILE: page_titled("topicmood diagnostics"),
     MODEL_FILE: archive_of(MODEL_FORMAT),

@@ -2,7 +2,7 @@
 
 import os
 import platform
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from importlib.metadata import version
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any
 from topicmood.analysis.files import MODEL_FILE, MODEL_FORMAT, PREDICTION_FILES
 from topicmood.analysis.named import NamedFit
 from topicmood.analysis.prediction import Prediction
+from topicmood.analysis.rows import columns_to_keep
 from topicmood.inference.results.storage import (
     frame_from_plain,
     frame_to_plain,
@@ -73,6 +74,7 @@ class FittedModel(NamedFit):
         out: str | os.PathLike[str] | None = None,
         *,
         encoder: EncoderName = "default",
+        keep: str | Iterable[str] = (),
         progress: bool = False,
         **reading: Any,
     ) -> Prediction:
@@ -82,6 +84,7 @@ class FittedModel(NamedFit):
             source: A file, several files, or a DataFrame.
             out: A folder for opinions.csv and skipped.csv; not that of an analysis.
             encoder: Where the fit's encoder is now, if its folder has moved. Any other is refused.
+            keep: Columns of the input to carry beside each opinion.
             reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
         """
         if out is not None:
@@ -89,8 +92,9 @@ class FittedModel(NamedFit):
         extractor = self.extractor if encoder == "default" else self.extractor.with_encoder_at(encoder)
         unit, run = self.posterior.wiring.unit, extractor.runner(None, progress)
         reviews = extractor.readable(extractor.languages.mark(read_reviews(source, **reading)), unit)
+        keep = columns_to_keep(reviews, keep)
         corpus = build_corpus(reviews, extractor, unit, period=self.period, min_count=1, run=run)
-        prediction = Prediction.of(self.posterior, reviews, corpus)
+        prediction = Prediction.of(self.posterior, reviews, corpus, self.names, keep)
         if out is not None:
             prediction._write(out)
         return prediction

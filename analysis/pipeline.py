@@ -1,7 +1,7 @@
 """`analyze`: reviews in, findings out."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain
 from pathlib import Path
@@ -15,6 +15,7 @@ from topicmood.analysis.findings.naming import name_topics
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.result import Analysis
+from topicmood.analysis.rows import columns_to_keep
 from topicmood.analysis.seeding import with_seed_words
 from topicmood.inference import Gibbs, Posterior, fit, label_passages
 from topicmood.inference.choosing import choose_topics
@@ -63,6 +64,7 @@ def analyze(
     replace_lexicon: bool = False,
     dictionary: WordList = (),
     by: str | None = None,
+    keep: str | Iterable[str] = (),
     emotions: bool = False,
     report_language: str | None = None,
     progress: bool = True,
@@ -78,6 +80,7 @@ def analyze(
         positive, negative: Words to add to the lexicon or, with `replace_lexicon`, to use in its place.
         dictionary: Words that the segmenter must keep whole.
         by: A column whose values, such as products or shops, are compared topic by topic.
+        keep: Columns of the input, such as an order's number, to carry beside each opinion.
         emotions: Whether to add each review's emotion, by the ready-made classifier.
         reading: `text`, `time`, `rating`, `encoding` and `date_format`, as in `read_reviews`.
     """
@@ -91,6 +94,7 @@ def analyze(
     reviews = usable_reviews(source, **reading)
     if by is not None:
         reviews.column(by)
+    keep = columns_to_keep(reviews, keep)
     read_emotions = emotion_reader(encoder) if emotions else None
     words = {"positive": positive, "negative": negative, "replace_lexicon": replace_lexicon}
     if not isinstance(language, Language):
@@ -121,7 +125,9 @@ def analyze(
         **names._asdict(),
     )
     reviews = replace(reviews, notes=(*reviews.notes, *notes))
-    analysis = Analysis(reviews, corpus, fitted, passages, by, report_language, paths_among(source))
+    analysis = Analysis(
+        reviews, corpus, fitted, passages, by, report_language, paths_among(source), keep=keep
+    )
     if read_emotions:
         analysis = replace(analysis, emotions=read_emotions(reviews))
     if out is not None:

@@ -1,12 +1,13 @@
 """New reviews, labelled by a fit."""
 
 import os
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from topicmood.analysis.files import PREDICTION_FILES
-from topicmood.analysis.rows import opinion_rows, skipped_rows
+from topicmood.analysis.rows import opinion_rows, skipped_rows, with_kept, with_names
 from topicmood.inference import Posterior, label_passages
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.reading.reviews import Reviews
@@ -28,7 +29,9 @@ class Prediction:
     notes: tuple[str, ...]
 
     @classmethod
-    def of(cls, posterior: Posterior, reviews: Reviews, corpus: Corpus) -> "Prediction":
+    def of(
+        cls, posterior: Posterior, reviews: Reviews, corpus: Corpus, names: Sequence[str], keep: Sequence[str]
+    ) -> "Prediction":
         # As in fitting, an unknown opinion still has its polarity, and any other unknown unit has nothing.
         if corpus.unit != "opinions":
             known = corpus.keep(corpus.bags["term"].over(posterior.labels["term"]).lengths > 0)
@@ -36,7 +39,9 @@ class Prediction:
                 reviews.without(corpus.reviews.index.difference(known.reviews.index), UNSEEN),
                 known,
             )
-        opinions = opinion_rows(reviews, label_passages(posterior, corpus))
+        opinions = with_kept(
+            with_names(opinion_rows(reviews, label_passages(posterior, corpus)), names), reviews, keep
+        )
         return cls(opinions, skipped_rows(reviews, corpus.reviews.index), reviews.notes)
 
     def summary(self) -> str:

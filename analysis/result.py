@@ -6,13 +6,14 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from topicmood.analysis.files import MODEL_FILE, REPORT_FILE, SIGNATURES, analysis_files
+from topicmood.analysis.files import MODEL_FILE, REPORT_FILE, SIGNATURES, WORKBOOK_FILE, analysis_files
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.report.charts import Charts
 from topicmood.analysis.presentation.report.page import report_page
 from topicmood.analysis.presentation.style import Chart, figure
 from topicmood.analysis.presentation.summary import notebook_summary, terminal_summary
 from topicmood.analysis.presentation.wording import Wording
+from topicmood.analysis.sheets import write_sheets
 from topicmood.support.output import replacing_files, write_csv
 
 if TYPE_CHECKING:
@@ -75,9 +76,10 @@ class Analysis(Findings):
         files = analysis_files(self.by, self.emotions is not None)
         # An earlier comparison or diagnosis must not outlive the topics that it speaks of.
         with replacing_files(folder, files, self.inputs, outdated=SIGNATURES) as staging:
-            for name in files:
-                if name.endswith(".csv"):
-                    write_csv(getattr(self, name.removesuffix(".csv")).round(_DECIMALS), staging / name)
+            tables = {name[:-4]: getattr(self, name[:-4]) for name in files if name.endswith(".csv")}
+            for name, table in tables.items():
+                write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
+            write_sheets(self, tables, staging / WORKBOOK_FILE)
             (staging / REPORT_FILE).write_text(self.report(), encoding="utf-8")
             self.model.save(staging / MODEL_FILE)
 

@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 import topicmood
-from topicmood.cli.options import reading_options
+from topicmood.cli.options import keep_option, reading_options
 
 
 def _topics(_context: click.Context, _option: click.Parameter, value: str) -> int | str:
@@ -45,6 +45,7 @@ def _seeds(
 @click.option(
     "--period", type=click.Choice(["week", "month", "quarter", "year"]), help="Suits the dates if not given."
 )
+@keep_option
 @reading_options
 @click.option(
     "--language", metavar="NAME", help="chinese, thai, english, tokenised or other. Recognised if not given."

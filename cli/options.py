@@ -10,6 +10,9 @@ text_option = click.option(
     multiple=True,
     help="The column of review text, or several that make one review. Found by itself if not given.",
 )
+keep_option = click.option(
+    "--keep", metavar="COL[,COL]", multiple=True, help="Your own columns, to carry beside each opinion."
+)
 _READING = (
     text_option,
     click.option("--time", metavar="COL", help="The column of dates, or 'none'."),

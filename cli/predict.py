@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import topicmood
-from topicmood.cli.options import reading_options
+from topicmood.cli.options import keep_option, reading_options
 
 
 @click.command()
@@ -17,6 +17,7 @@ from topicmood.cli.options import reading_options
 )
 @click.option("--model", metavar="FILE.py:NAME", help="Your program again, if the fit asks for it.")
 @click.option("--encoder", default="default", metavar="FOLDER", help="Where the fit's encoder has moved to.")
+@keep_option
 @reading_options
 def predict(folder: Path, files: tuple[Path, ...], out: Path, model: str | None, **options: Any) -> None:
     """Label new reviews with the model that analyze saved in DIR."""

@@ -40,15 +40,13 @@ def _values(column: pd.Series) -> pa.Array | pa.ChunkedArray:
         return values if column.cat.categories.dtype.kind in "iuf" else values.fill_null("")
     if column.dtype.kind in "iuf":
         return pa.array(column)
-    text = pa.array(column.astype("string[pyarrow]")).fill_null("")
-    if column.dtype == object:
-        is_number = column.map(pd.api.types.is_number).to_numpy(bool)
-        return pc.if_else(is_number, text, _inert(text))
-    return _inert(text)
+    return _inert(pa.array(column.astype("string[pyarrow]")).fill_null(""))
 
 
 def _inert(text: pa.Array | pa.ChunkedArray) -> pa.Array | pa.ChunkedArray:
-    return pc.replace_substring_regex(text, r"^([=+\-@\t\r])", r"'\1", max_replacements=1)
+    """A negative number is no formula, even in a column of text."""
+    marked = pc.replace_substring_regex(text, r"^([=+\-@\t\r])", r"'\1", max_replacements=1)
+    return pc.if_else(pc.match_substring_regex(text, r"^-[0-9]*\.?[0-9]+(e[-+]?[0-9]+)?$"), text, marked)
 
 
 def table_starting(*columns: str) -> Signature:

@@ -12,7 +12,7 @@ from topicmood.analysis.findings.periods import period_table
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.voices import Voices
 from topicmood.analysis.fitted import FittedModel
-from topicmood.analysis.rows import opinion_rows, skipped_rows
+from topicmood.analysis.rows import opinion_rows, skipped_rows, with_kept, with_names
 from topicmood.preprocessing.corpus import Corpus, categories_of
 from topicmood.preprocessing.corpus.periods import UNKNOWN, periods_of
 from topicmood.preprocessing.reading.reviews import Reviews
@@ -29,6 +29,7 @@ class Findings:
         passages: The corpus's passages as `label_passages` labels them.
         by: The column whose values are compared.
         emotions: Each usable review's `row` and `emotion`, with probabilities, if those were asked for.
+        keep: The input's columns that go with each opinion.
     """
 
     reviews: Reviews
@@ -37,14 +38,15 @@ class Findings:
     passages: pd.DataFrame
     by: str | None = None
     emotions: pd.DataFrame | None = field(default=None, kw_only=True)
+    keep: tuple[str, ...] = field(default=(), kw_only=True)
 
     @cached_property
     def opinions(self) -> pd.DataFrame:
         """Every opinion, with its place in the input, its topic and its sentiment."""
-        opinions = opinion_rows(self.reviews, self.passages)
-        if self.emotions is None:
-            return opinions
-        return opinions.join(self.emotions.set_index("row")["emotion"], on="row")
+        opinions = with_names(opinion_rows(self.reviews, self.passages), self.model.names)
+        if self.emotions is not None:
+            opinions = opinions.join(self.emotions.set_index("row")["emotion"], on="row")
+        return with_kept(opinions, self.reviews, self.keep)
 
     @cached_property
     def topics(self) -> pd.DataFrame:

@@ -17,6 +17,7 @@ ANALYSIS = [
     "model.zip",
     "opinions.csv",
     "report.html",
+    "results.xlsx",
     "skipped.csv",
     "topics.csv",
     "trends.csv",
