@@ -15,7 +15,7 @@ from topicmood.preprocessing.encoder.examples import plain_form
 from topicmood.preprocessing.encoder.head import Head
 from topicmood.preprocessing.encoder.readings import Readings
 from topicmood.preprocessing.encoder.source import Encoder, EncoderName, find_encoder
-from topicmood.preprocessing.encoder.space import Space, in_context
+from topicmood.preprocessing.encoder.space import Space, in_bytes, in_context
 from topicmood.preprocessing.language import Language, Opinion
 from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.lexicon import Lexicon
@@ -40,7 +40,7 @@ class _Verdict(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class RulesAndEncoder(Extractor):
-    """Besides the opinions, it gives the vectors "evidence" and "vector". `device` is not saved."""
+    """With the opinions come the vectors "evidence", "vector" and "meaning". `device` is not saved."""
 
     kind = "encoder"
     encoder: Encoder
@@ -90,7 +90,7 @@ class RulesAndEncoder(Extractor):
                 for one in opinions[-1]
             ]
         evidence = weighing.evidence_of(np.array([verdict.side for verdict in taken]))
-        return Found(opinions, {"evidence": evidence, "vector": _vectors(taken, readings)})
+        return Found(opinions, {"evidence": evidence, **_vectors(taken, readings)})
 
     def likeness(self, first: Sequence[str], second: Sequence[str]) -> np.ndarray:
         """The cosines of two lists of words, beyond what all of them have in common."""
@@ -148,9 +148,10 @@ def _settled(opinion: Opinion, text: str, language: Language) -> _Verdict:
     return _Verdict(weighing.SETTLED * np.sign(opinion.polarity), clause, (clause,))
 
 
-def _vectors(verdicts: list[_Verdict], readings: Readings) -> np.ndarray:
+def _vectors(verdicts: list[_Verdict], readings: Readings) -> dict[str, np.ndarray]:
     own = readings.vectors([verdict.clause for verdict in verdicts])
     around = np.zeros(own.shape, np.float32)
     owners = np.repeat(np.arange(len(verdicts)), [len(verdict.around) for verdict in verdicts])
     np.add.at(around, owners, readings.vectors([text for verdict in verdicts for text in verdict.around]))
-    return in_context(own, around, np.array([verdict.company for verdict in verdicts]))
+    company = np.array([verdict.company for verdict in verdicts])
+    return {"vector": in_context(own, around, company), "meaning": in_bytes(own)}

@@ -9,7 +9,7 @@ from topicmood.preprocessing.encoder.head import Head
 from topicmood.preprocessing.encoder.source import Encoder
 from topicmood.preprocessing.encoder.space import Space
 
-# Some 40 MB. The commonest clauses are soon back after the memory is emptied.
+# Some 50 MB. The commonest clauses are soon back after the memory is emptied.
 _MOST_REMEMBERED = 100_000
 _TEXTS_AT_ONCE = 20_000
 _remembered: WeakKeyDictionary[Head, dict[str, bytes]] = WeakKeyDictionary()
