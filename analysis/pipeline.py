@@ -24,7 +24,6 @@ from topicmood.inference.engines.protocol import Engine
 from topicmood.inference.fitting import check_corpus, check_engine, check_numbers
 from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import Model, Program, get_model
-from topicmood.models.tsem_plus import tsem_plus
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
 from topicmood.preprocessing.corpus.periods import suitable_period
@@ -37,9 +36,6 @@ from topicmood.preprocessing.reading import Source
 from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination
 from topicmood.support.paths import paths_among
-
-# Sweeps with vectors take three times as long, and chains that start from their clusters settle sooner.
-_FROM_CLUSTERS = Gibbs(thin=1, min_warmup=100)
 
 
 def analyze(
@@ -172,11 +168,7 @@ class _Inference:
 
     def fit(self, model: Model, corpus: Corpus, topics: int, out: str | os.PathLike[str] | None) -> Posterior:
         checkpoints = None if out is None else Path(out, ".checkpoints")
-        options = vars(self)
-        by_default_gibbs = self.engine in (None, "gibbs") and self.device == "cpu"
-        if by_default_gibbs and model.program is tsem_plus and corpus.vectors:
-            options = options | {"engine": _FROM_CLUSTERS}
-        return fit(model, corpus, topics, checkpoints=checkpoints, **options)
+        return fit(model, corpus, topics, checkpoints=checkpoints, **vars(self))
 
 
 def _engine_lasting(sweeps: int | None, engine: str | Engine | None) -> str | Engine | None:

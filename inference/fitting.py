@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Collection, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from numbers import Integral
 
 import numpy as np
@@ -59,6 +59,8 @@ def fit(
     check_numbers(topics, chains, seed)
     check_corpus(corpus)
     program = bind(model, corpus, int(topics))
+    if engine is None or isinstance(engine, str):
+        engines = [replace(each, **model.engine_settings(corpus, each.name)) for each in engines]
     engine = first_able(engines, program.wiring)
     folder = None if checkpoints is None else user_path(checkpoints)
     kept = Kept.of(program.wiring, corpus, drawn_tables, drawn_terms)

@@ -60,6 +60,14 @@ class Model:
         outline = getattr(self.program, "outline", None)
         return outline and outline(self.view(corpus), topics, **self.settings)
 
+    def engine_settings(self, corpus: Corpus, engine: str) -> Mapping[str, Any]:
+        """What suits the program better than an engine's defaults.
+
+        By convention, its attribute `engine_settings` takes the corpus and gives them by the engine's name.
+        """
+        settings = getattr(self.program, "engine_settings", None)
+        return settings(self.view(corpus)).get(engine, {}) if settings else {}
+
     def __call__(self, view: View, topics: int) -> None:
         self.program(view, topics, **self.settings)
 

@@ -70,4 +70,10 @@ def tsem_plus(
             pyro.sample("rating", Row(stars, sentiment), obs=unit["rating"])
 
 
+def _engine_settings(corpus: Opinions) -> dict[str, dict[str, int]]:
+    """Sweeps with vectors take three times as long, and chains that start from clusters settle sooner."""
+    return {"gibbs": {"thin": 1, "min_warmup": 100}} if corpus.corpus.vectors else {}
+
+
+tsem_plus.engine_settings = _engine_settings  # type: ignore[attr-defined]
 tsem_plus.outline = outline  # type: ignore[attr-defined]

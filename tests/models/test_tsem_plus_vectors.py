@@ -108,3 +108,12 @@ def test_any_size_and_number_give_proper_priors(seed):
     assert all(each.isfinite().all() for each in start)
     assert all((each > 0).all() for each in (start.topics, start.terms, start.doubt))
     assert len(start.terms) == len(start.centres) == topics
+
+
+def test_chains_that_start_from_clusters_are_shorter_unless_the_user_sets_them():
+    corpus, _ = generated(60)
+    thins = [
+        fit("tsem-plus", corpus, 2, engine=engine, chains=1).settings["engine_settings"]["thin"]
+        for engine in (None, Gibbs(10, 5))
+    ]
+    assert thins == [1, 2]
