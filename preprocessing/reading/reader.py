@@ -73,7 +73,9 @@ def _read(
     wanted = [*texts, *(piece.strip() for name in texts for piece in name.split(","))]
     wanted += [str(name) for name in asked.values() if name is not None]
     sheets = read_sheets(source, wanted, encoding)
-    reviews = stack([_sheet_reviews(sheet, texts, asked, date_format) for sheet in sheets])
+    read = [(_sheet_reviews(sheet, texts, asked, date_format), sheet.file) for sheet in sheets]
+    reviews = stack([each for each, _ in read], [file for _, file in read])
+    del read
     pa.default_memory_pool().release_unused()  # Arrow would keep its scratch space for the whole run.
     if reviews.skipped.empty:
         return reviews

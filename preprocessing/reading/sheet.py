@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import islice
 from operator import itemgetter
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -37,6 +38,7 @@ class Sheet:
         notes: What the user should hear about it.
         worksheet: Its title, if it is a worksheet.
         further: Whether it comes beside a workbook's main worksheet, and so may lack columns that were named.
+        file: Its path, unless it is a frame.
     """
 
     name: str
@@ -45,6 +47,7 @@ class Sheet:
     notes: list[str] = field(default_factory=list)
     worksheet: str | None = None
     further: bool = False
+    file: Path | None = None
 
     @cached_property
     def sample(self) -> pd.DataFrame:

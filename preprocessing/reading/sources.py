@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from itertools import chain
 from os import PathLike
 from pathlib import Path
@@ -12,6 +13,7 @@ import pyarrow as pa
 
 from topicmood.preprocessing.reading.decoding import DAMAGE, file_bytes, open_text
 from topicmood.preprocessing.reading.delimited import read_delimited
+from topicmood.preprocessing.reading.footer import totals
 from topicmood.preprocessing.reading.json_records import read_json
 from topicmood.preprocessing.reading.sheet import (
     Sheet,
@@ -62,7 +64,7 @@ def _sheets(source: Source, wanted: Collection[str], encoding: str | None) -> It
         if path.absolute() in seen:
             raise InputError(f"{path} is given twice; name each file once.")
         seen.add(path.absolute())
-        yield from _file_sheets(path, wanted, encoding)
+        yield from (replace(sheet, file=path) for sheet in _file_sheets(path, wanted, encoding))
 
 
 def _file_sheets(path: Path, wanted: Collection[str], encoding: str | None) -> list[Sheet]:
@@ -132,4 +134,5 @@ def _mark_faults(sheet: Sheet, encoding: str | None) -> None:
         )
     if len(repeats) < len(cells):
         sheet.faults.update(dict.fromkeys(repeats.index, "repeated header"))
+    sheet.faults.update(dict.fromkeys(totals(cells, repeats.index), "row of totals"))
     sheet.faults.update(dict.fromkeys(cells.index[damaged], "damaged bytes"))

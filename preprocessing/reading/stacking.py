@@ -1,6 +1,9 @@
 """The reviews of several files or worksheets, as one."""
 
+import os
 from dataclasses import replace
+from itertools import count
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -9,10 +12,13 @@ from topicmood.preprocessing.reading.names import spelled
 from topicmood.preprocessing.reading.overlaps import SHARED, shared_rows
 from topicmood.preprocessing.reading.parts import all_parts
 from topicmood.preprocessing.reading.reviews import Reviews
+from topicmood.preprocessing.reading.sheet import TEXT
+
+_FILE = "file"
 
 
-def stack(sheets: list[Reviews]) -> Reviews:
-    """The reviews of several sheets, with their rows numbered on."""
+def stack(sheets: list[Reviews], files: list[Path | None]) -> Reviews:
+    """The reviews of several sheets, with their rows numbered on. `files` has the path of each."""
     starts = np.cumsum([0, *(len(sheet.rows) for sheet in sheets[:-1])])
     sheets = [_renumbered(sheet, start) for sheet, start in zip(sheets, starts, strict=True)]
     parts = None
@@ -26,7 +32,29 @@ def stack(sheets: list[Reviews]) -> Reviews:
         tuple(dict.fromkeys(note for sheet in sheets for note in sheet.notes)),
         parts,
     )
+    if len(set(files)) > 1:
+        reviews = _with_files(reviews, np.repeat(_labels(list(filter(None, files))), list(map(len, sheets))))
     return reviews.without(shared_rows(sheets), SHARED)
+
+
+def is_file_column(name: str) -> bool:
+    return name in (_FILE, f"{_FILE} (2)")
+
+
+def _with_files(reviews: Reviews, labels: np.ndarray) -> Reviews:
+    name = _FILE
+    if name in (*reviews.columns, *reviews.taken.values()):
+        name = f"{_FILE} (2)"
+        reviews = reviews.noting(f"The input has a column {_FILE}, so the files' names are in {name!r}.")
+    return replace(reviews, columns=reviews.columns.assign(**{name: pd.array(labels, TEXT)}))
+
+
+def _labels(files: list[Path]) -> np.ndarray:
+    """Their names, with as many folders as it takes to tell them apart."""
+    parts = [file.absolute().parts for file in files]
+    depth = next(depth for depth in count(1) if len({each[-depth:] for each in parts}) == len(set(parts)))
+    labels = ("/".join(each[-depth:]) for each in parts)
+    return np.array([os.fsencode(label).decode(errors="replace") for label in labels], object)
 
 
 def _stacked_columns(frames: list[pd.DataFrame]) -> pd.DataFrame:
