@@ -13,8 +13,10 @@ SIGNATURES = {
     "topics.csv": table_starting("topic", "name", "opinions", "positive_share", "low", "high"),
     "trends.csv": table_starting("period", "topic", "reviews", "opinions", "positive_share"),
     "changes.csv": table_starting("period", "topic", "direction", "probability", "measure"),
+    "mix_changes.csv": table_starting("period", "topic", "measure", "before", "after"),
     "skipped.csv": table_starting("row", "reason"),
     "comparison.csv": table_starting("group", "topic", "reviews", "opinions", "positive_share"),
+    "comparison_trends.csv": table_starting("group", "period", "topic", "reviews", "opinions"),
     "emotions.csv": table_starting("row", "emotion", "probability"),
     WORKBOOK_FILE: is_untouched_workbook,
     REPORT_FILE: page_titled(" · topicmood"),
@@ -26,5 +28,6 @@ PREDICTION_FILES = {name: SIGNATURES[name] for name in ("opinions.csv", "skipped
 
 def analysis_files(by: str | None, emotions: bool = False) -> dict[str, Signature]:
     """Those that one analysis writes."""
-    written = {DIAGNOSTICS_FILE: False, "comparison.csv": by is not None, "emotions.csv": emotions}
+    written = {DIAGNOSTICS_FILE: False, "emotions.csv": emotions}
+    written |= dict.fromkeys(["comparison.csv", "comparison_trends.csv"], by is not None)
     return {name: signature for name, signature in SIGNATURES.items() if written.get(name, True)}

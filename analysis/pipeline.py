@@ -12,6 +12,7 @@ import pandas as pd
 from topicmood.analysis.emotions import emotion_reader
 from topicmood.analysis.files import analysis_files
 from topicmood.analysis.findings.naming import name_topics
+from topicmood.analysis.findings.strata import Strata
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.result import Analysis
@@ -120,7 +121,7 @@ def analyze(
         min_count=min_count,
         **names._asdict(),
     )
-    reviews = replace(reviews, notes=(*reviews.notes, *notes))
+    reviews = replace(reviews, notes=(*reviews.notes, *Strata.of(reviews, period, by).notes, *notes))
     analysis = Analysis(
         reviews, corpus, fitted, passages, by, report_language, paths_among(source), keep=keep
     )

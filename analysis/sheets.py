@@ -13,7 +13,8 @@ from topicmood.support.workbook import MOST_IN_A_CELL, write_workbook
 _FIRST_SHEETS = ("points", "topics", "opinions", "changes")
 _FIRST_COLUMNS = ("row", "date", "stars", "topic", "topic_name", "point", "point_name", "sentiment")
 _LAST_COLUMNS = ("probability", "start", "end", "column")
-_SHARES = ("positive_share", "share", "low", "high", "before", "after", "probability")
+_COMPARED = ("before", "after", "before_within", "after_within")
+_SHARES = ("positive_share", "share", "low", "high", "probability", *_COMPARED)
 # Of a review that is too long for a cell, an opinion gets this many characters on each side.
 _CONTEXT = 1_000
 

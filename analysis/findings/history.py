@@ -1,61 +1,22 @@
-"""The search of one topic's periods for incidents and lasting shifts."""
+"""The search of one topic's or point's periods for incidents and lasting shifts, within its groups."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
-from scipy.special import betaln, logit
+from scipy.special import logit
+
+from topicmood.analysis.findings.sums import Move, Pool, Sums, gap_from_mix
 
 #: A change is reported from this posterior probability.
 SURE = 0.95
 
 _NEIGHBOURS = 6
-# No share holds perfectly still: however much data there is, a drift of a point or two is no change.
-_MOST_EVIDENCE = 3_000
-# A changed share keeps as much memory of the usual one as this many opinions would give.
-_MEMORY = 6
-
-#: From a figure for each period to its sum over each of some sets of periods.
-Pool = Callable[[np.ndarray], np.ndarray]
-
-
-class Sums(NamedTuple):
-    """What is known of one measure, in figures that pool over periods by adding.
-
-    Attributes:
-        counted, expected: The hits, as counted and as the posterior expects them.
-        variance: The trials squared, over the number of independent ones that would tell as much.
-    """
-
-    counted: np.ndarray
-    expected: np.ndarray
-    trials: np.ndarray
-    variance: np.ndarray
-
-    @classmethod
-    def of(cls, **figures: ArrayLike) -> "Sums":
-        return cls(**{name: np.asarray(values, float) for name, values in figures.items()})
-
-    def pooled(self, pool: Pool) -> "Sums":
-        return Sums._make(map(pool, self))
-
-    def total(self, periods: np.ndarray) -> "Sums":
-        return self.pooled(_together(periods))
-
-    @property
-    def counted_share(self) -> np.ndarray:
-        return np.clip(self.counted / np.maximum(self.trials, 1), 0, 1)
-
-    @property
-    def expected_share(self) -> np.ndarray:
-        return np.clip(self.expected / np.maximum(self.trials, 1), 0, 1)
-
-    @property
-    def evidence(self) -> np.ndarray:
-        return self.trials**2 / np.maximum(self.variance, 1)
+_BEYOND_CHANCE = 2.5  # Standard errors.
+# A move is put down to the mix if that alone would have made this much of it.
+_MOSTLY_MIX = 0.5
 
 
 class Contrast(NamedTuple):
@@ -66,16 +27,9 @@ class Contrast(NamedTuple):
     log_odds: float
 
 
-class _Move(NamedTuple):
-    """The sign of a measure's move, and the log Bayes factor for its being real."""
-
-    sign: np.ndarray
-    log_factor: np.ndarray
-
-
 @dataclass(frozen=True)
 class History:
-    """One topic's periods.
+    """One topic's or point's periods, in each of some groups such as shops.
 
     Attributes:
         share, rate: Its positive opinions among all, and the reviews that complain of it among all.
@@ -92,12 +46,26 @@ class History:
     def deciding(self) -> Sums:
         return self.rate if self.by_rate else self.share
 
+    @property
+    def merged(self) -> "History":
+        """With all groups as one, as a trend line shows it."""
+        return self.regrouped(lambda values: values.sum(1, keepdims=True))
+
+    def regrouped(self, pool: Pool) -> "History":
+        return replace(self, share=self.share.pooled(pool), rate=self.rate.pooled(pool))
+
+    def move(self, contrast: Contrast) -> Move:
+        return Move.between(*self._sides(contrast))
+
+    def direction(self, contrast: Contrast) -> str:
+        return "worse" if (self.move(contrast).gap > 0) == self.by_rate else "better"
+
     def contrasts(self) -> Iterator[Contrast]:
         """First the incidents, the clearest first; then the shifts among the ordinary periods that are left.
 
         An incident leaves the comparison at once, so neither its neighbours nor the return from it count.
         """
-        ordinary = np.flatnonzero(self.deciding.trials > 0)
+        ordinary = np.flatnonzero(self.deciding.trials.any(1))
         while len(ordinary) > 1 and (incident := self._clearest_incident(ordinary)).log_odds >= logit(SURE):
             yield incident
             ordinary = np.setdiff1d(ordinary, incident.changed)
@@ -106,14 +74,25 @@ class History:
             if log_odds >= logit(SURE):
                 yield Contrast(later, earlier, float(log_odds))
 
+    def contrasts_of_mix(self) -> Iterator[Contrast]:
+        """Where all groups together moved, mostly because other groups were reviewed."""
+        merged = self.merged
+        for contrast in merged.contrasts() if self.deciding.trials.shape[1] > 1 else ():
+            gap = merged.move(contrast).gap
+            if gap_from_mix(*self._sides(contrast)) * gap >= _MOSTLY_MIX * gap**2:
+                yield contrast
+
+    def _sides(self, contrast: Contrast) -> Iterator[Sums]:
+        return (self.deciding.pooled(_together(periods)) for periods in (contrast.usual, contrast.changed))
+
     def _clearest_incident(self, periods: np.ndarray) -> Contrast:
         """Each period but the first against its neighbours on both sides, which follow any slow trend."""
         near = _Neighbourhoods(periods)
-        of_share, of_rate = self._log_odds(near.around, near.own)
-        log_odds = np.maximum(
-            np.where(near.is_at_step(self.share), -np.inf, of_share),
-            np.where(near.is_at_step(self.rate), -np.inf, of_rate),
-        )
+        by_measure = zip((self.share, self.rate), self._log_odds(near.around, near.own), strict=True)
+        log_odds = np.full(len(near.at), -np.inf)
+        for sums, odds in by_measure:
+            if odds.max() >= logit(SURE):  # Seldom, and telling steps apart is most of the cost.
+                log_odds = np.maximum(log_odds, np.where(near.is_at_step(sums), -np.inf, odds))
         best = int(log_odds.argmax())
         changed = periods[[near.at[best]]]
         usual = np.setdiff1d(periods[near.first[best] : near.stop[best]], changed)
@@ -132,11 +111,13 @@ class History:
 
     def _log_odds(self, usual: Pool, now: Pool) -> tuple[np.ndarray, np.ndarray]:
         """That the share moved; and that the complaint rate did, with the share following at even odds."""
-        share, rate = (_move(sums.pooled(usual), sums.pooled(now)) for sums in (self.share, self.rate))
+        rate = Move.between(self.rate.pooled(usual), self.rate.pooled(now))
+        of_rate = rate.log_factor + self.prior
         if self.by_rate:
-            return np.full_like(share.log_factor, -np.inf), rate.log_factor + self.prior
-        backed = np.minimum(share.log_factor, rate.log_factor + self.prior)
-        return share.log_factor + self.prior, np.where(share.sign * rate.sign < 0, backed, -np.inf)
+            return np.full_like(of_rate, -np.inf), of_rate
+        share = Move.between(self.share.pooled(usual), self.share.pooled(now))
+        factor = share.log_factor
+        return factor + self.prior, np.where(share.gap * rate.gap < 0, np.minimum(factor, of_rate), -np.inf)
 
 
 class _Neighbourhoods:
@@ -156,17 +137,23 @@ class _Neighbourhoods:
     def is_at_step(self, sums: Sums) -> np.ndarray:
         """The periods at a step differ from their neighbours too, but from those on one side only.
 
-        An incident stands a third as far from each side, or two thirds as far from that side's nearest.
+        An incident stands a third as far from each side, or two thirds as far from that side's nearest. Where
+        chance could make that gap, it must be wider.
         """
         own = sums.pooled(self.own)
 
-        def gap_to(others: Pool) -> np.ndarray:
-            return own.counted_share - sums.pooled(others).counted_share
+        def move_from(others: Pool) -> Move:
+            return Move.between(sums.pooled(others), own)
 
-        gap, at_step = gap_to(self.around), np.zeros(len(self.at), bool)
-        for side, nearest in ((self.earlier, self.previous), (self.later, self.next)):
-            apart = np.maximum(3 * gap_to(side) * gap, 1.5 * gap_to(nearest) * gap)
-            at_step |= (apart < gap**2) & (side(sums.trials) >= own.trials / 10)
+        def is_apart(move: Move, least: float, least_by_chance: float) -> np.ndarray:
+            is_clear = np.abs(move.gap) > _BEYOND_CHANCE * move.error
+            return move.gap * gap >= np.where(is_clear, least, least_by_chance) * gap**2
+
+        gap, at_step = move_from(self.around).gap, np.zeros(len(self.at), bool)
+        for pools in ((self.earlier, self.previous), (self.later, self.next)):
+            side, nearest = map(move_from, pools)
+            apart = is_apart(side, 1 / 3, 0.7) | is_apart(nearest, 2 / 3, 1)
+            at_step |= ~apart & (side.usual.trials >= own.trials.sum(-1) / 10)
         return at_step
 
 
@@ -175,40 +162,14 @@ def _each(periods: np.ndarray) -> Pool:
 
 
 def _together(periods: np.ndarray) -> Pool:
-    return lambda values: values[periods].sum()
+    return lambda values: values[periods].sum(0)
 
 
 def _spans(periods: np.ndarray, starts: np.ndarray | int, stops: np.ndarray | int) -> Pool:
     """Each of `periods[start:stop]`."""
 
     def pool(values: np.ndarray) -> np.ndarray:
-        running = np.concatenate([[0], values[periods].cumsum()])
+        running = np.concatenate([np.zeros_like(values[:1]), values[periods].cumsum(0)])
         return running[stops] - running[starts]
 
     return pool
-
-
-def _move(usual: Sums, now: Sums) -> _Move:
-    """Both the counted and the expected hits must move, and the weaker stands.
-
-    Counting gives every copy of a doubtful phrase to one topic, which can make a jump that the posterior
-    does not see.
-    """
-    before = np.stack([usual.counted_share, usual.expected_share])
-    after = np.stack([now.counted_share, now.expected_share])
-    counted_sign, expected_sign = np.sign(after - before)
-    weaker = _log_bayes_factor(before, usual.evidence, after, now.evidence).min(0)
-    return _Move(counted_sign, np.where(counted_sign * expected_sign > 0, weaker, -np.inf))
-
-
-def _log_bayes_factor(
-    before: np.ndarray, known: np.ndarray, after: np.ndarray, seen: np.ndarray
-) -> np.ndarray:
-    """A share of its own against the usual one, each as a beta-binomial."""
-
-    def log_chance(trust: np.ndarray) -> np.ndarray:
-        hits, misses = before * trust + 0.5, (1 - before) * trust + 0.5
-        return betaln(hits + after * seen, misses + (1 - after) * seen) - betaln(hits, misses)
-
-    trust = known / (1 + known / _MOST_EVIDENCE)
-    return log_chance(np.minimum(_MEMORY, trust)) - log_chance(trust)

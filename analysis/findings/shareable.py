@@ -71,6 +71,10 @@ class _Shareable(Findings):
         return self._named(self.original.changes)
 
     @cached_property
+    def mix_changes(self) -> pd.DataFrame:
+        return self._named(self.original.mix_changes)
+
+    @cached_property
     def groups(self) -> pd.Categorical | None:
         if (groups := self.original.groups) is None:
             return None

@@ -10,6 +10,7 @@ from scipy.special import betaincinv, ndtri
 from topicmood.inference import Posterior
 from topicmood.inference.diagnostics import agreeing_chains
 from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.corpus.periods import UNKNOWN
 
 LEVEL = 0.9
 
@@ -115,6 +116,16 @@ class Shares:
         variance = self._drawn_whole[1][0, tallies["topic"]] * whole["opinions"] / tallies["opinions"]
         return self._with_intervals(tallies, expected.clip(0, 1).to_numpy(), variance.to_numpy())
 
+    def by_period_and(self, groups: pd.Categorical) -> pd.DataFrame:
+        """By `group` and calendar `period` too."""
+        periods = self._periods
+        keys = groups.codes.astype(np.int64) * len(periods.categories) + periods.codes
+        tallies = self.by(pd.Categorical(keys))
+        group, period = np.divmod(tallies["group"].to_numpy(np.int64), len(periods.categories))
+        tallies["group"] = pd.Categorical.from_codes(group, dtype=groups.dtype)
+        tallies.insert(1, "period", pd.Categorical.from_codes(period, dtype=periods.dtype))
+        return tallies[tallies["period"] != UNKNOWN].reset_index(drop=True)
+
     @property
     def _periods(self) -> pd.Categorical:
         return self.corpus.reviews["period"].array
@@ -123,8 +134,8 @@ class Shares:
         return np.bincount(topic, values, self.units.shape[3])
 
     @cached_property
-    def _mentions(self) -> pd.DataFrame:
-        """A row for each review and each topic that it has an opinion on."""
+    def mentions(self) -> pd.DataFrame:
+        """A row for each `review`, by its place in the corpus, and each topic that it has an opinion on."""
         passages, topics = self.passages, self.units.shape[3]
         review = self.corpus.reviews.index.get_indexer(passages["row"])
         mention, keys = pd.factorize(review * topics + passages["topic"].to_numpy())
@@ -135,7 +146,7 @@ class Shares:
         return pd.DataFrame(columns, dtype=np.int32)
 
     def _counted(self, keys: np.ndarray) -> pd.DataFrame:
-        mentions = self._mentions
+        mentions = self.mentions
         columns = mentions.drop(columns="review").assign(
             key=keys[mentions["review"]],
             reviews=np.int32(1),
@@ -157,7 +168,7 @@ class Shares:
         """For each topic, the correlation between two opinions of one review, around their period's share."""
         shares, tallies = np.zeros(self.units.shape[2:4]), self._by_period
         shares[tallies["key"], tallies["topic"]] = tallies["positive"] / tallies["opinions"]
-        several = self._mentions[self._mentions["opinions"] > 1]
+        several = self.mentions[self.mentions["opinions"] > 1]
         topic, size, positive = (several[name].to_numpy() for name in ("topic", "opinions", "positive"))
         share = shares[self._periods.codes[several["review"]], topic]
         alone = positive * (1 - share) ** 2 + (size - positive) * share**2

@@ -6,10 +6,12 @@ from functools import cached_property
 import pandas as pd
 import xarray as xr
 
-from topicmood.analysis.findings.changes import changes_table, find_changes
+from topicmood.analysis.findings.changes import Search
 from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.periods import period_table
 from topicmood.analysis.findings.shares import Shares
+from topicmood.analysis.findings.strata import Strata
+from topicmood.analysis.findings.topic_changes import group_changes, topic_search
 from topicmood.analysis.findings.voices import Voices
 from topicmood.analysis.fitted import FittedModel
 from topicmood.analysis.rows import opinion_rows, skipped_rows, with_kept, with_names
@@ -67,12 +69,12 @@ class Findings:
     @cached_property
     def changes(self) -> pd.DataFrame:
         """The periods in which a topic really got better or worse. The leftovers are no such topic."""
-        if not self.has_sentiment:
-            return self._named(changes_table())
-        reviews = self.corpus.reviews["period"].value_counts(sort=False).drop(UNKNOWN, errors="ignore")
-        reviews.index = reviews.index.astype(str)
-        history = self.shares.history[self.shares.history["topic"] != self.model.other]
-        return self._named(find_changes(history, reviews, self.model.reliable.fillna(False)))
+        return self._named(self._topic_search.changes())
+
+    @cached_property
+    def mix_changes(self) -> pd.DataFrame:
+        """The periods in which a figure moved because other shops or products were reviewed."""
+        return self._named(self._topic_search.mix_changes())
 
     @cached_property
     def comparison(self) -> pd.DataFrame | None:
@@ -81,6 +83,17 @@ class Findings:
             return None
         comparison = self._named(self.group_tallies).astype({"group": str})
         return comparison[["group", "topic", "reviews", *_SHARE_COLUMNS, "name"]]
+
+    @cached_property
+    def comparison_trends(self) -> pd.DataFrame | None:
+        """`comparison` by calendar period too, with the `change` of each value on its own."""
+        if self.groups is None or self.group_period_tallies is None:
+            return None
+        search = self._search_topics(leading=self.by)
+        changes = group_changes(search, pd.Series(self.groups, self.corpus.reviews.index))
+        trends = self._named(self.group_period_tallies).astype({"group": str, "period": str})
+        trends = trends.merge(changes, "left", ["group", "period", "topic"]).fillna({"change": ""})
+        return trends[["group", "period", "topic", "reviews", *_SHARE_COLUMNS, "name", "change"]]
 
     @cached_property
     def skipped(self) -> pd.DataFrame:
@@ -143,6 +156,19 @@ class Findings:
         return None if self.groups is None else self.shares.by(self.groups)
 
     @cached_property
+    def group_period_tallies(self) -> pd.DataFrame | None:
+        return None if self.groups is None else self.shares.by_period_and(self.groups)
+
+    @cached_property
+    def strata(self) -> Strata:
+        return Strata.of(self.reviews, self.model.period, self.by)
+
+    @property
+    def within(self) -> str | None:
+        """The column, or columns, within whose values changes are tested."""
+        return self.strata.name
+
+    @cached_property
     def emotion_counts(self) -> EmotionCounts | None:
         if self.emotions is None:
             return None
@@ -165,6 +191,14 @@ class Findings:
     @cached_property
     def _term_counts(self) -> xr.DataArray:
         return self.model.posterior.term_counts()
+
+    @cached_property
+    def _topic_search(self) -> Search:
+        return self._search_topics()
+
+    def _search_topics(self, leading: str | None = None) -> Search:
+        reliable = self.model.reliable.fillna(False).drop([self.model.other], errors="ignore")
+        return topic_search(self.shares, self.strata.grid(self.corpus.reviews.index, leading), reliable)
 
     def _named(self, table: pd.DataFrame) -> pd.DataFrame:
         return table.assign(name=pd.array(self.model.names, dtype="str")[table["topic"].to_numpy()])

@@ -3,7 +3,9 @@ import pandas as pd
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from topicmood.analysis.findings.changes import find_changes
+from topicmood.analysis.findings.changes import Search, prior_among
+from topicmood.analysis.findings.strata import Grid
+from topicmood.analysis.findings.topic_changes import topic_history
 
 
 def changes_in(
@@ -22,9 +24,12 @@ def changes_in(
         expected_complaining=tallies["complaining"] if drawn is None else drawn,
         complaining_variance=0.0,
     )
-    return find_changes(
-        tallies.fillna(0), pd.Series(reviews, periods), pd.Series(reliable, range(len(positive)))
-    )
+    prior, reviews = prior_among((opinions > 0).sum()), np.broadcast_to(reviews, len(periods))
+
+    def history(topic):
+        return topic_history(tallies[tallies["topic"] == topic].fillna(0), reviews, prior, reliable)
+
+    return Search(Grid(pd.Index(periods), pd.DataFrame()), range(len(positive)), history).changes()
 
 
 def found(changes):
