@@ -84,7 +84,7 @@ class Shares:
             return _without_sentiment(tallies)
         return self._with_intervals(tallies, *(each[where] for each in self._drawn(self.units)))
 
-    @property
+    @cached_property
     def history(self) -> pd.DataFrame:
         """`periodic`, with what the draws say of `complaining`: `expected_complaining` and its variance.
 

@@ -18,22 +18,19 @@ _MOST_SEARCHED_GROUPS, _FEWEST_REVIEWS = 50, 50
 
 def topic_search(shares: Shares, grid: Grid, reliable: pd.Series) -> Search:
     """`reliable` has the topics to search, and tells whether several runs agree on each."""
-    if not shares.has_sentiment or grid.periods.empty:
-        return Search(grid, (), {}.__getitem__)
-    tallies = shares.history
-    tallies = tallies[tallies["period"].isin(grid.periods) & tallies["topic"].isin(reliable.index)]
-    prior = prior_among((tallies["opinions"] > 0).sum())
-    mentions, rows = shares.mentions, shares.corpus.reviews.index
+    topics = list(reliable.index) if shares.has_sentiment and len(grid.periods) else []
+    tallies = shares.periodic
+    prior = prior_among((tallies["period"].isin(grid.periods) & tallies["topic"].isin(topics)).sum())
 
     def history(topic: int) -> History:
-        periodic = tallies[tallies["topic"] == topic].set_index("period").loc[grid.periods]
+        periodic = shares.history[shares.history["topic"] == topic].set_index("period").loc[grid.periods]
         whole = topic_history(periodic, grid.reviews.sum(1), prior, reliable[topic])
-        own = mentions[mentions["topic"] == topic]
-        count = partial(grid.count, rows[own["review"]])
+        own = shares.mentions[shares.mentions["topic"] == topic]
+        count = partial(grid.count, shares.corpus.reviews.index[own["review"]])
         share = whole.share.split(count(own["positive"]), count(own["opinions"]))
         return replace(whole, share=share, rate=whole.rate.split(count(own["negative"] > 0), grid.reviews))
 
-    return Search(grid, list(reliable.index), history)
+    return Search(grid, topics, history)
 
 
 def topic_history(tallies: pd.DataFrame, reviews: np.ndarray, prior: float, is_reliable: bool) -> History:

@@ -14,6 +14,7 @@ from topicmood.classifiers import workflow
 QUICK = {"topics": 3, "sweeps": 10, "chains": 2, "progress": False}
 ANALYSIS = [
     "changes.csv",
+    "mix_changes.csv",
     "model.zip",
     "opinions.csv",
     "report.html",
@@ -51,9 +52,9 @@ def home(tmp_path, monkeypatch):
 
 #: What each writes into ~/out.
 WRITTEN = {
-    "analyze": [*ANALYSIS, "comparison.csv"],
+    "analyze": [*ANALYSIS, "comparison.csv", "comparison_trends.csv"],
     "Analysis.save": ANALYSIS,
-    "run_demo": [*ANALYSIS, "comparison.csv", "generated-reviews.csv"],
+    "run_demo": [*ANALYSIS, "comparison.csv", "comparison_trends.csv", "generated-reviews.csv"],
     "predict": ["opinions.csv", "skipped.csv"],
     "diagnose": ["diagnostics.html"],
     "FittedModel.save": ["file"],
