@@ -4,9 +4,9 @@ import os
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
-from plotly.graph_objects import Figure
 
 from topicmood.analysis.files import DIAGNOSTICS_FILE, SIGNATURES
 from topicmood.analysis.findings.verdicts import notable_verdicts
@@ -19,6 +19,9 @@ from topicmood.analysis.presentation.style import figure
 from topicmood.inference import Posterior
 from topicmood.inference.results.storage import is_saved_posterior
 from topicmood.support.output import replacing
+
+if TYPE_CHECKING:
+    from plotly.graph_objects import Figure
 
 
 @dataclass(frozen=True, repr=False)
@@ -33,7 +36,7 @@ class Diagnosis:
         return notable_verdicts(self.model)
 
     @cached_property
-    def figures(self) -> dict[str, Figure]:
+    def figures(self) -> dict[str, "Figure"]:
         """Plotly figures: "agreement", "trace" and, where the fit has them, "choice" and "checks"."""
         return {name: figure(chart) for name, chart in diagnostic_charts(self.model, self.verdicts).items()}
 

@@ -5,6 +5,7 @@ from topicmood.support.output import Signature, page_titled, table_starting
 from topicmood.support.workbook import is_untouched_workbook
 
 MODEL_FILE, MODEL_FORMAT = "model.zip", "topicmood model"
+REVIEWS_FILE, REVIEWS_FORMAT = "analysed-reviews.zip", "topicmood record of reviews"
 REPORT_FILE, DIAGNOSTICS_FILE, WORKBOOK_FILE = "report.html", "diagnostics.html", "results.xlsx"
 
 #: A table may gain columns, but must go on starting with these, or earlier results could not be replaced.
@@ -21,13 +22,14 @@ SIGNATURES = {
     WORKBOOK_FILE: is_untouched_workbook,
     REPORT_FILE: page_titled(" · topicmood"),
     DIAGNOSTICS_FILE: page_titled("topicmood diagnostics"),
+    REVIEWS_FILE: archive_of(REVIEWS_FORMAT),
     MODEL_FILE: archive_of(MODEL_FORMAT),
 }
 PREDICTION_FILES = {name: SIGNATURES[name] for name in ("opinions.csv", "skipped.csv")}
 
 
-def analysis_files(by: str | None, emotions: bool = False) -> dict[str, Signature]:
+def analysis_files(by: str | None, emotions: bool = False, diagnostics: bool = False) -> dict[str, Signature]:
     """Those that one analysis writes."""
-    written = {DIAGNOSTICS_FILE: False, "emotions.csv": emotions}
+    written = {DIAGNOSTICS_FILE: diagnostics, "emotions.csv": emotions}
     written |= dict.fromkeys(["comparison.csv", "comparison_trends.csv"], by is not None)
     return {name: signature for name, signature in SIGNATURES.items() if written.get(name, True)}

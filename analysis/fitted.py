@@ -3,11 +3,12 @@
 import os
 import platform
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+from topicmood.analysis.edits import Edits, Groups, Topics
 from topicmood.analysis.files import MODEL_FILE, MODEL_FORMAT, PREDICTION_FILES
 from topicmood.analysis.named import NamedFit
 from topicmood.analysis.prediction import Prediction
@@ -94,10 +95,24 @@ class FittedModel(NamedFit):
         reviews = extractor.readable(extractor.languages.mark(read_reviews(source, **reading)), unit)
         keep = columns_to_keep(reviews, keep)
         corpus = build_corpus(reviews, extractor, unit, period=self.period, min_count=1, run=run)
-        prediction = Prediction.of(self.posterior, reviews, corpus, self.names, keep)
+        prediction = Prediction.of(self.posterior, reviews, corpus, self.names, self.edits, keep)
         if out is not None:
             prediction._write(out)
         return prediction
+
+    def edit(
+        self,
+        *,
+        rename: Mapping[int, str] | None = None,
+        merge: Groups = (),
+        drop: Topics = (),
+        restore: Topics = (),
+    ) -> "FittedModel":
+        """A copy with edited topics; see `topicmood.edit`."""
+        edits = self.edits.then(len(self.names), merge, drop, restore)
+        if not edits.shown(len(self.names)):
+            raise InputError("That would leave no topic.")
+        return replace(self, edits=edits, names=edits.renamed(self.names, rename or {}))
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file, which `load` reads."""
@@ -106,6 +121,7 @@ class FittedModel(NamedFit):
             "period": self.period,
             "min_count": None if self.min_count is None else int(self.min_count),
             "names": list(self.names),
+            "moved": sorted(self.edits.moved.items()),
             "other": self.other,
             "general": list(self.general),
             "extractor": _extractor_to_plain(self.extractor),
@@ -145,6 +161,7 @@ def load(
             posterior=posterior if model is None else posterior.with_model(model),
             extractor=_extractor_from_plain(content["extractor"], language),
             names=tuple(content["names"]),
+            edits=Edits(dict(content.get("moved", ()))),
             other=content.get("other"),
             general=tuple(content.get("general", ())),
             **{name: content[name] and frame_from_plain(content[name]) for name in ("choice", "checks")},

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from topicmood.analysis.edits import Edits
 from topicmood.analysis.files import PREDICTION_FILES
 from topicmood.analysis.rows import opinion_rows, skipped_rows, with_kept, with_names
 from topicmood.inference import Posterior, label_passages
@@ -30,7 +31,13 @@ class Prediction:
 
     @classmethod
     def of(
-        cls, posterior: Posterior, reviews: Reviews, corpus: Corpus, names: Sequence[str], keep: Sequence[str]
+        cls,
+        posterior: Posterior,
+        reviews: Reviews,
+        corpus: Corpus,
+        names: Sequence[str],
+        edits: Edits,
+        keep: Sequence[str],
     ) -> "Prediction":
         # As in fitting, an unknown opinion still has its polarity, and any other unknown unit has nothing.
         if corpus.unit != "opinions":
@@ -39,10 +46,9 @@ class Prediction:
                 reviews.without(corpus.reviews.index.difference(known.reviews.index), UNSEEN),
                 known,
             )
-        opinions = with_kept(
-            with_names(opinion_rows(reviews, label_passages(posterior, corpus)), names), reviews, keep
-        )
-        return cls(opinions, skipped_rows(reviews, corpus.reviews.index), reviews.notes)
+        shown, passages = edits.applied(corpus, label_passages(posterior, corpus))
+        opinions = with_kept(with_names(opinion_rows(reviews, passages), names), reviews, keep)
+        return cls(opinions, skipped_rows(reviews, shown.reviews.index, corpus.reviews.index), reviews.notes)
 
     def summary(self) -> str:
         return (

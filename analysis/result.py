@@ -1,19 +1,31 @@
 """The result of an analysis: its tables, its charts, and the folder that holds them."""
 
 import os
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from topicmood.analysis.files import MODEL_FILE, REPORT_FILE, SIGNATURES, WORKBOOK_FILE, analysis_files
+from topicmood.analysis.diagnosis import diagnose
+from topicmood.analysis.edits import Groups, Topics
+from topicmood.analysis.files import (
+    MODEL_FILE,
+    REPORT_FILE,
+    REVIEWS_FILE,
+    SIGNATURES,
+    WORKBOOK_FILE,
+    analysis_files,
+)
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.report.charts import Charts
 from topicmood.analysis.presentation.report.page import report_page
 from topicmood.analysis.presentation.style import Chart, figure
 from topicmood.analysis.presentation.summary import notebook_summary, terminal_summary
 from topicmood.analysis.presentation.wording import Wording
+from topicmood.analysis.record import save_record
 from topicmood.analysis.sheets import write_sheets
+from topicmood.support.errors import InputError
 from topicmood.support.output import replacing_files, write_csv
 
 if TYPE_CHECKING:
@@ -71,9 +83,25 @@ class Analysis(Findings):
         """The emotions in each period, of the reviews that speak of a topic; by default, of all."""
         return self._figure(self._charts.emotion_trend(topic), topic).update_layout(showlegend=True)
 
-    def save(self, folder: str | os.PathLike[str]) -> None:
+    def edit(
+        self,
+        *,
+        rename: Mapping[int, str] | None = None,
+        merge: Groups = (),
+        drop: Topics = (),
+        restore: Topics = (),
+    ) -> "Analysis":
+        """A copy with edited topics; see `topicmood.edit`."""
+        model = self.model.edit(rename=rename, merge=merge, drop=drop, restore=restore)
+        corpus, passages = model.edits.applied(*self.as_labelled)
+        if passages.empty:
+            raise InputError("Every opinion of these reviews would be in a dropped topic; keep one of them.")
+        unedited = self.as_labelled if model.edits.moved else None
+        return replace(self, model=model, corpus=corpus, passages=passages, unedited=unedited)
+
+    def save(self, folder: str | os.PathLike[str], *, diagnostics: bool = False) -> None:
         """Write the tables, the report and the fitted model. Only a complete set replaces an earlier one."""
-        files = analysis_files(self.by, self.emotions is not None)
+        files = analysis_files(self.by, self.emotions is not None, diagnostics)
         # An earlier comparison or diagnosis must not outlive the topics that it speaks of.
         with replacing_files(folder, files, self.inputs, outdated=SIGNATURES) as staging:
             tables = {name[:-4]: getattr(self, name[:-4]) for name in files if name.endswith(".csv")}
@@ -81,7 +109,10 @@ class Analysis(Findings):
                 write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
             write_sheets(self, tables, staging / WORKBOOK_FILE)
             (staging / REPORT_FILE).write_text(self.report(), encoding="utf-8")
+            if diagnostics:
+                diagnose(self.model, staging)
             self.model.save(staging / MODEL_FILE)
+            save_record(self, self.report_language, staging / REVIEWS_FILE)
 
     def __repr__(self) -> str:
         return self.summary()

@@ -8,7 +8,7 @@ from topicmood.preprocessing.reading.names import spelled
 from topicmood.preprocessing.reading.reviews import Reviews
 
 OPINION_COLUMNS = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment", "probability"]
-NO_OPINION = "no opinion found"
+NO_OPINION, ONLY_DROPPED = "no opinion found", "only opinions of dropped topics"
 
 
 def opinion_rows(reviews: Reviews, passages: pd.DataFrame) -> pd.DataFrame:
@@ -31,9 +31,10 @@ def with_names(opinions: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
     return opinions.assign(topic_name=pd.array(names, dtype="str")[opinions["topic"].to_numpy()])
 
 
-def skipped_rows(reviews: Reviews, labelled: pd.Index) -> pd.DataFrame:
-    """The `row` and `reason` of every input row but those that were `labelled`."""
-    silent = pd.Series(NO_OPINION, reviews.table.index.difference(labelled), reviews.skipped.dtype)
+def skipped_rows(reviews: Reviews, shown: pd.Index, labelled: pd.Index) -> pd.DataFrame:
+    """The `row` and `reason` of every input row but those `shown`, which are among those `labelled`."""
+    silent = pd.Series(NO_OPINION, reviews.table.index.difference(shown), reviews.skipped.dtype)
+    silent = silent.mask(silent.index.isin(labelled), ONLY_DROPPED)
     return pd.concat([reviews.skipped, silent]).sort_index().rename_axis("row").reset_index(name="reason")
 
 

@@ -2,6 +2,7 @@ from .analysis.demo import run_demo as run_demo
 from .analysis.demo import sample_reviews as sample_reviews
 from .analysis.diagnosis import Diagnosis as Diagnosis
 from .analysis.diagnosis import diagnose as diagnose
+from .analysis.editing import edit as edit
 from .analysis.fitted import FittedModel as FittedModel
 from .analysis.fitted import load as load
 from .analysis.fitted import predict as predict

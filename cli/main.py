@@ -9,6 +9,7 @@ import click
 from topicmood.cli.analyze import analyze, demo
 from topicmood.cli.classify import classify
 from topicmood.cli.diagnose import diagnose
+from topicmood.cli.edit import edit
 from topicmood.cli.predict import predict
 from topicmood.support.errors import InputError, with_flags
 
@@ -42,4 +43,5 @@ main.add_command(analyze)
 main.add_command(classify)
 main.add_command(demo)
 main.add_command(diagnose)
+main.add_command(edit)
 main.add_command(predict)

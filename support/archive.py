@@ -1,24 +1,29 @@
-"""Plain data as one file: a zip of JSON and .npy arrays, with no pickle."""
+"""Plain data as one file: a zip of JSON, .npy arrays and Arrow tables, with no pickle."""
 
 import io
 import json
 import os
 import zipfile
 import zlib
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.feather
 
 from topicmood.support.errors import InputError
 from topicmood.support.output import Signature, replacing
 from topicmood.support.paths import user_path
 
-#: Dicts, lists, strings, numbers and arrays of numbers, nested.
+#: Dicts, lists, strings, numbers, arrays of numbers, and pandas' frames and series, nested.
 Plain = dict[str, Any]
 
 MANIFEST = "manifest.json"
-_ARRAY = "$array"
+_ARRAY, _FRAME, _SERIES = "$array", "$frame", "$series"
+_TEXT = {pa.large_string(): pd.StringDtype("pyarrow", na_value=np.nan)}
 # What zipfile, zlib, json and numpy raise on bytes that are not what we wrote.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotImplementedError, RuntimeError)
 
@@ -26,18 +31,37 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, ValueError, NotIm
 def write_archive(path: str | os.PathLike[str], kind: str, version: int, content: Plain) -> None:
     """Write one file, which replaces an earlier one only when it is complete."""
     with replacing(path, archive_of(kind)) as staged, zipfile.ZipFile(staged, "w") as archive:
-
-        def store(array: np.ndarray) -> Plain:
-            member = zipfile.ZipInfo(f"arrays/{len(archive.filelist)}.npy")
-            # Draws are noise, which takes long to compress and gets no smaller.
-            if array.dtype.kind != "f" or np.count_nonzero(array) < array.size / 2:
-                member.compress_type = zipfile.ZIP_DEFLATED
-            with archive.open(member, "w", force_zip64=True) as file:
-                np.lib.format.write_array(file, np.asarray(array, order="C"), allow_pickle=False)
-            return {_ARRAY: member.filename}
-
-        manifest = json.dumps({"format": kind, "version": version, **content}, default=store)
+        manifest = json.dumps(
+            {"format": kind, "version": version, **content}, default=partial(_store, archive)
+        )
         archive.writestr(zipfile.ZipInfo(MANIFEST), manifest, zipfile.ZIP_DEFLATED)
+
+
+def _store(archive: zipfile.ZipFile, value: np.ndarray | pd.DataFrame | pd.Series) -> Plain:
+    if isinstance(value, pd.DataFrame | pd.Series):
+        member = zipfile.ZipInfo(f"tables/{len(archive.filelist)}.arrow")
+        with archive.open(member, "w", force_zip64=True) as file:
+            pyarrow.feather.write_feather(pd.DataFrame(value), file, compression="zstd")
+        return {_SERIES if isinstance(value, pd.Series) else _FRAME: member.filename}
+    member = zipfile.ZipInfo(f"arrays/{len(archive.filelist)}.npy")
+    # Draws are noise, which takes long to compress and gets no smaller.
+    if value.dtype.kind != "f" or np.count_nonzero(value) < value.size / 2:
+        member.compress_type = zipfile.ZIP_DEFLATED
+    with archive.open(member, "w", force_zip64=True) as file:
+        np.lib.format.write_array(file, np.asarray(value, order="C"), allow_pickle=False)
+    return {_ARRAY: member.filename}
+
+
+def _restore(archive: zipfile.ZipFile, entry: Plain) -> Any:
+    kind, name = next(iter(entry.items()), (None, None))
+    if kind not in (_ARRAY, _FRAME, _SERIES) or len(entry) > 1 or not isinstance(name, str):
+        return entry
+    # Reading it whole tests the checksum before anything trusts its header.
+    member = io.BytesIO(archive.read(name))
+    if kind == _ARRAY:
+        return np.lib.format.read_array(member, allow_pickle=False)
+    frame = pyarrow.feather.read_table(member).to_pandas(types_mapper=_TEXT.get)
+    return frame if kind == _FRAME else frame.iloc[:, 0]
 
 
 def archive_of(kind: str) -> Signature:
@@ -65,15 +89,7 @@ def read_archive(path: str | os.PathLike[str], kind: str, version: int) -> Plain
             with zipfile.ZipFile(source) as archive:
                 manifest = archive.read(MANIFEST)
                 _check_heading(path, json.loads(manifest), kind, version)
-
-                def restore(entry: Plain) -> Any:
-                    if not isinstance(entry.get(_ARRAY), str):
-                        return entry
-                    # Reading it whole tests the checksum before numpy trusts the header.
-                    member = io.BytesIO(archive.read(entry[_ARRAY]))
-                    return np.lib.format.read_array(member, allow_pickle=False)
-
-                return json.loads(manifest, object_hook=restore)
+                return json.loads(manifest, object_hook=partial(_restore, archive))
         except InputError:
             raise
         except (*_DAMAGE, OSError) as error:

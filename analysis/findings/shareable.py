@@ -116,6 +116,7 @@ def shareable(findings: Findings) -> Findings:
         _without_secrets(findings.passages, secrets),
         findings.by,
         emotions=findings.emotions,
+        unedited=findings.unedited,
         original=findings,
         secrets=secrets,
     )

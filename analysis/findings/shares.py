@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy.special import betaincinv, ndtri
 
+from topicmood.analysis.counts import Counts
 from topicmood.inference import Posterior
-from topicmood.inference.diagnostics import agreeing_chains
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.periods import UNKNOWN
 
@@ -46,11 +46,14 @@ class Shares:
     knows_shares: bool
 
     @classmethod
-    def of(cls, posterior: Posterior, corpus: Corpus, passages: pd.DataFrame) -> "Shares":
+    def of(
+        cls, posterior: Posterior, corpus: Corpus, passages: pd.DataFrame, counts: Counts | None = None
+    ) -> "Shares":
         knows = any(
             each.outcome == "sentiment" and "topic" in each.index for each in posterior.wiring.factors
         )
-        return cls(corpus, passages, posterior.draws["units"].to_numpy(), agreeing_chains(posterior), knows)
+        units, agreeing, _ = counts or Counts.of_fit(posterior)
+        return cls(corpus, passages, units, agreeing, knows)
 
     @property
     def has_sentiment(self) -> bool:

@@ -4,8 +4,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 import pandas as pd
-import xarray as xr
 
+from topicmood.analysis.counts import Counts
 from topicmood.analysis.findings.changes import Search
 from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.periods import period_table
@@ -32,6 +32,8 @@ class Findings:
         by: The column whose values are compared.
         emotions: Each usable review's `row` and `emotion`, with probabilities, if those were asked for.
         keep: The input's columns that go with each opinion.
+        rescored: What the model counts in the corpus before any edit, if it was fitted to another.
+        unedited: The corpus and the passages before topics were merged or dropped, if any were.
     """
 
     reviews: Reviews
@@ -41,6 +43,8 @@ class Findings:
     by: str | None = None
     emotions: pd.DataFrame | None = field(default=None, kw_only=True)
     keep: tuple[str, ...] = field(default=(), kw_only=True)
+    rescored: Counts | None = field(default=None, kw_only=True)
+    unedited: tuple[Corpus, pd.DataFrame] | None = field(default=None, kw_only=True)
 
     @cached_property
     def opinions(self) -> pd.DataFrame:
@@ -54,7 +58,7 @@ class Findings:
     def topics(self) -> pd.DataFrame:
         """Every topic that holds an opinion."""
         topics = self.shares.topics
-        reliable = self.model.reliable.array[topics["topic"]]
+        reliable = self.model.reliable[topics["topic"]].array
         terms = self.top_terms.map(" ".join).array[topics["topic"]]
         return self._named(topics.assign(reliable=reliable, terms=terms))[
             ["topic", "name", *_SHARE_COLUMNS, "reliable", "reviews", "positive", "negative", "terms"]
@@ -98,7 +102,7 @@ class Findings:
     @cached_property
     def skipped(self) -> pd.DataFrame:
         """Every input row that yields no opinion, and why."""
-        return skipped_rows(self.reviews, self.corpus.reviews.index)
+        return skipped_rows(self.reviews, self.corpus.reviews.index, self.as_labelled[0].reviews.index)
 
     # The rest are in no file. The tables above are cut from them, and the presentation reads them too.
 
@@ -111,9 +115,17 @@ class Findings:
     def has_sentiment(self) -> bool:
         return self.shares.has_sentiment
 
+    @property
+    def as_labelled(self) -> tuple[Corpus, pd.DataFrame]:
+        return self.unedited or (self.corpus, self.passages)
+
+    @cached_property
+    def counts(self) -> Counts:
+        return (self.rescored or Counts.of_fit(self.model.posterior)).edited(self.model)
+
     @cached_property
     def shares(self) -> Shares:
-        return Shares.of(self.model.posterior, self.corpus, self.passages)
+        return Shares.of(self.model.posterior, self.corpus, self.passages, self.counts)
 
     @cached_property
     def voices(self) -> Voices:
@@ -179,18 +191,14 @@ class Findings:
 
     def term_counts(self, topic: int, sentiment: str) -> pd.Series:
         """How often a topic used each term: under one sentiment, if the model's terms depend on that."""
-        counts = self._term_counts.sel(topic=topic)
+        counts = self.counts.terms.sel(topic=topic)
         counts = (counts.sel(sentiment=sentiment) if "sentiment" in counts.dims else counts).to_pandas()
         return counts[counts > 0]
 
     @cached_property
     def top_terms(self) -> pd.Series:
         """By topic, a list of its commonest terms."""
-        return self.model.posterior.top_terms(_TOP_TERMS)
-
-    @cached_property
-    def _term_counts(self) -> xr.DataArray:
-        return self.model.posterior.term_counts()
+        return self.counts.top_terms(_TOP_TERMS)
 
     @cached_property
     def _topic_search(self) -> Search:

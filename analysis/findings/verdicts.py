@@ -9,6 +9,6 @@ _SLIGHT = 1 / 20
 
 def notable_verdicts(model: NamedFit) -> pd.DataFrame:
     """The model's verdicts, less the surplus topics, which hold next to nothing."""
-    verdicts = model.verdicts
+    verdicts = model.judged
     slight = verdicts["units"] < _SLIGHT * verdicts["units"].max()
     return verdicts[~(slight & (verdicts["problem"] == "too_small"))]

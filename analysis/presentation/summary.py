@@ -50,7 +50,7 @@ def _topic_lines(findings: Findings) -> Iterator[str]:
         yield f"{topic.topic:5}  {topic.opinions:8,}  {share}{topic.label}: {topic.terms}"
     if topics["doubted"].any():
         yield f"{UNRELIABLE_MARK.strip()} Not reliable; `topicmood diagnose` tells why."
-    if empty := findings.model.posterior.topics - len(topics):
+    if empty := len(findings.model.shown) - len(topics):
         yield f"Topics with no opinion, left out: {empty}."
 
 

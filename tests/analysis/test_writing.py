@@ -13,6 +13,7 @@ from topicmood.classifiers import workflow
 
 QUICK = {"topics": 3, "sweeps": 10, "chains": 2, "progress": False}
 ANALYSIS = [
+    "analysed-reviews.zip",
     "changes.csv",
     "mix_changes.csv",
     "model.zip",

@@ -40,11 +40,11 @@ _LEGEND = {
 def diagnostic_charts(model: NamedFit, verdicts: pd.DataFrame) -> dict[str, Chart]:
     """Those that the fit has the figures for, on the topics of the verdicts."""
     names = verdicts["name"]
-    charts = {"agreement": _agreement_chart(model.posterior, names), "trace": _trace_chart(model.posterior)}
+    charts = {"agreement": _agreement_chart(model.merged, names), "trace": _trace_chart(model.posterior)}
     if model.choice is not None:
         charts["choice"] = _choice_chart(model.choice)
-    if model.checks is not None and len(model.checks):
-        charts["checks"] = _checks_chart(model.checks, names)
+    if (checks := model.shown_checks) is not None and len(checks):
+        charts["checks"] = _checks_chart(checks, names)
     return charts
 
 

@@ -23,7 +23,7 @@ def diagnosis_summary(model: NamedFit, verdicts: pd.DataFrame) -> str:
 
 
 def headline(model: NamedFit) -> str:
-    posterior, reliable = model.posterior, model.reliable
+    posterior, reliable = model.posterior, model.judged["reliable"]
     runs = ("Gibbs chain" if posterior.is_markov else "SVI restart") + "s" * (posterior.chains > 1)
     fitted = f"{posterior.settings['model']}, {posterior.chains} {runs}"
     if posterior.chains == 1:
@@ -57,12 +57,14 @@ def remarks(model: NamedFit, verdicts: pd.DataFrame) -> list[str]:
         )
     for site, r_hat, ess in site_mixing(model.posterior).dropna().itertuples():
         said.append(f"The site {site} has an R-hat of up to {r_hat:.2f}, and an ESS of at least {ess:,.0f}.")
-    if surplus := ", ".join(map(str, model.verdicts.index.difference(verdicts.index))):
+    if surplus := ", ".join(map(str, model.judged.index.difference(verdicts.index))):
         said.append(f"Not reliable, and left out because they hold next to nothing: {surplus}.")
+    if added := ", ".join(map(str, model.verdicts.index.difference(model.judged.index))):
+        said.append(f"Found after the fit, and so not judged: {added}.")
     if model.choice is not None:
         said.append(f"The number of topics, {model.posterior.topics}, was chosen from the reviews.")
-    if model.checks is not None and len(model.checks):
-        passed = model.checks.groupby("check", sort=False)["fits"].agg(["sum", "size"])
+    if (checks := model.shown_checks) is not None and len(checks):
+        passed = checks.groupby("check", sort=False)["fits"].agg(["sum", "size"])
         counts = ", ".join(f"{check} {fits} of {size}" for check, fits, size in passed.itertuples())
         said.append(f"Topics inside the 90% range of each predictive check: {counts}.")
     return said

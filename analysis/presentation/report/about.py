@@ -66,7 +66,7 @@ def _settings(findings: Findings, words: Wording) -> Facts:
     known = {
         "model": fitted["model"],
         "topics": topics if model.choice is None else words("setting_chosen", topics=topics),
-        "empty": topics - len(findings.topics) or None,
+        "empty": len(model.shown) - len(findings.topics) or None,
         "engine": words("by_sampling" if posterior.is_markov else "by_optimising", runs=posterior.chains),
         "seed": fitted["seed"],
         "language": words.translated(model.language.name),
