@@ -18,6 +18,8 @@ _LARGEST = np.float32(127)
 _ZERO, _HALF, _ONE = np.float32(0), np.float32(0.5), np.float32(1)
 # Abramowitz and Stegun 7.1.28, for x / √2: the normal tail is half of this polynomial to the power -16.
 _TAIL = tuple(map(np.float32, (5.383e-6, 4.88906e-5, 3.80036e-5, 0.0032776263, 0.0211410061, 0.049867347, 1)))
+# Up to this many tokens, torch spends more on setting attention up than on the arithmetic.
+_BRIEF = 20
 
 _vectorised = partial(compiled, fastmath={"reassoc", "contract", "nsz", "nnan", "ninf", "arcp"})
 
@@ -63,7 +65,8 @@ class Int8Block:
     def __call__(self, states: Tensor) -> Tensor:
         asking, answering, widening, narrowing = self.linears
         rows = states.flatten(end_dim=1).numpy()
-        heard = _attended(asking(_rounded(rows)), states.shape[1], self.heads)
+        attended = _briefly_attended if states.shape[1] <= _BRIEF else _attended
+        heard = attended(asking(_rounded(rows)), states.shape[1], self.heads)
         rows = _added_and_normed(answering(heard), rows, *self.norms[0])
         rows = _added_and_normed(narrowing(_gelu(widening(_rounded(rows)))), rows, *self.norms[1])
         return torch.from_numpy(rows).view(states.shape)
@@ -152,3 +155,55 @@ def _attended(product: Product, length: int, heads: int) -> Rounded:
     asked = torch.from_numpy(_floats(product)).unflatten(0, (-1, length)).unflatten(2, (3, heads, -1))
     heard = torch.nn.functional.scaled_dot_product_attention(*asked.permute(2, 0, 3, 1, 4))
     return _rounded(heard.transpose(1, 2).flatten(2).flatten(end_dim=1).contiguous().numpy())
+
+
+@_vectorised
+def _briefly_attended(product: Product, length: int, heads: int) -> Rounded:
+    size = len(product.bias) // 3 // heads
+    rounded = _room_for(len(product.integers), heads * size)
+    asked, shares = np.empty((length, 3, heads, size), np.float32), np.empty((length, heads), np.float32)
+    heard = np.empty((heads, size), np.float32)
+    for first in range(0, len(product.integers), length):
+        for token in range(length):
+            _restore(product, first + token, asked[token].reshape(-1))
+        for token in range(length):
+            for other in range(length):
+                for number in range(heads):
+                    total = _ZERO
+                    for column in range(size):
+                        total += asked[token, 0, number, column] * asked[other, 1, number, column]
+                    shares[other, number] = total * np.float32(size**-0.5)
+            _softmax(shares)
+            for number in range(heads):
+                for column in range(size):
+                    heard[number, column] = 0
+                for other in range(length):
+                    share = shares[other, number]
+                    for column in range(size):
+                        heard[number, column] += share * asked[other, 2, number, column]
+            _round(heard.reshape(-1), rounded, first + token)
+    return rounded
+
+
+@_vectorised
+def _softmax(rows: np.ndarray) -> None:
+    """Of each column, in place. numba's `exp` is slow, so this squares a series for exp(x / 64)."""
+    for column in range(rows.shape[1]):
+        largest = rows[0, column]
+        for row in range(len(rows)):
+            largest = max(largest, rows[row, column])
+        for row in range(len(rows)):
+            rows[row, column] -= largest
+    values = rows.reshape(-1)
+    for at in range(len(values)):
+        x = max(values[at], np.float32(-32)) / np.float32(64)
+        power = _ONE + x * (_ONE + x * (_HALF + x * (np.float32(1 / 6) + x * np.float32(1 / 24))))
+        for _ in range(6):
+            power *= power
+        values[at] = power
+    for column in range(rows.shape[1]):
+        total = _ZERO
+        for row in range(len(rows)):
+            total += rows[row, column]
+        for row in range(len(rows)):
+            rows[row, column] /= total

@@ -67,9 +67,15 @@ class Network:
         return Encoded(*vectors)
 
     def tokens(self, text: str) -> list[int]:
-        """Most Chinese starts with a token that is only a space. It says nothing, and costs an eighth."""
+        """SentencePiece closes a text with a token, and opens most Chinese with one that is only a space.
+
+        Each says nothing, and costs an eighth of a clause.
+        """
         tokens = self.tokenizer.encode(text).ids
-        return [tokens[0], *tokens[2:]] if tokens[1:2] == [self.space] else tokens
+        if self.space is None or len(tokens) < 3:
+            return tokens
+        closed = tokens[-1] == self.tokenizer.token_to_id("</s>")
+        return [tokens[0], *tokens[1 + (tokens[1] == self.space) : len(tokens) - closed]]
 
     def _batches(self, lengths: np.ndarray) -> Iterator[np.ndarray]:
         for length in np.unique(lengths[lengths > 0])[::-1]:

@@ -16,15 +16,16 @@ from topicmood.preprocessing.encoder.source import DEFAULT, find_encoder
 TEXTS = ["the soup was cold", "fine", "a lot of fun", "soup is the best", "物流太慢了", "อร่อยมาก"]
 
 
+@torch.no_grad()
+def means(model, tokens):
+    return np.array([model(torch.tensor([each]))[0][0].mean(0).tolist() for each in tokens])
+
+
 def by_transformers(folder, texts):
-    model, tokenizer = (
-        transformers.AutoModel.from_pretrained(folder),
-        Tokenizer.from_file(str(folder / "tokenizer.json")),
+    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+    return means(
+        transformers.AutoModel.from_pretrained(folder), (tokenizer.encode(text).ids for text in texts)
     )
-    with torch.no_grad():
-        return np.array(
-            [model(torch.tensor([tokenizer.encode(text).ids]))[0][0].mean(0).tolist() for text in texts]
-        )
 
 
 def cosines(ours, theirs):
@@ -40,7 +41,9 @@ def test_floats_give_what_transformers_gives(generate, monkeypatch, kind, task):
     np.testing.assert_allclose(ours, by_transformers(folder, TEXTS), atol=2e-5)
 
 
-def test_integers_stay_close_and_owe_nothing_to_the_batch(tiny, monkeypatch):
+@pytest.mark.parametrize("brief", [0, 128])
+def test_integers_stay_close_and_owe_nothing_to_the_batch(tiny, monkeypatch, brief):
+    monkeypatch.setattr(int8, "_BRIEF", brief)
     monkeypatch.setattr(int8, "is_fast_here", lambda: True)
     network, theirs = Network(find_encoder(tiny), "cpu"), by_transformers(tiny, TEXTS)
     ours = network.encode(TEXTS).meaning
@@ -49,10 +52,12 @@ def test_integers_stay_close_and_owe_nothing_to_the_batch(tiny, monkeypatch):
 
 
 def test_the_default_encoder_agrees_with_transformers():
-    ours, theirs = DEFAULT.network().encode(TEXTS).meaning, by_transformers(DEFAULT.folder(), TEXTS)
-    assert cosines(ours, theirs)[:4].min() > 0.995
-    # These lose the token for a leading space.
-    assert cosines(ours, theirs)[4:].min() > 0.97
+    network, model = DEFAULT.network(), transformers.AutoModel.from_pretrained(DEFAULT.folder())
+    ours = network.encode(TEXTS).meaning
+    assert cosines(ours, means(model, map(network.tokens, TEXTS))).min() > 0.995
+    # The tokens that are left out change little.
+    whole = (network.tokenizer.encode(text).ids for text in TEXTS)
+    assert cosines(ours, means(model, whole)).mean() > 0.95
 
 
 @pytest.mark.cuda
