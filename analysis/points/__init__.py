@@ -1,0 +1,1 @@
+"""Points: the specific things that reviewers say, each in any wording."""

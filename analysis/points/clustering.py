@@ -1,0 +1,74 @@
+"""Groups of like sayings, at a cost that is linear in their number."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+from scipy.spatial.distance import squareform
+
+from topicmood.analysis.points.vectors import Vectors
+
+#: A saying belongs to the nearest centre if their cosine reaches this.
+NEAR = 0.4
+#: A group needs this many differently written reviews.
+LEAST_REVIEWS = 3
+
+# Average linkage is quadratic, so each round takes so many of the sayings that no group has claimed.
+_AT_ONCE, _ROUNDS = 2_500, 5
+_ALIKE = 0.35
+# Two groups are one if their centres' cosine reaches `_SAME`. The centre of a few sayings is rough, and is
+# forgiven up to `_ALLOWANCE`; one of `_ROUGH` sayings is forgiven half of that.
+_SAME, _ALLOWANCE, _ROUGH = 0.7, 0.5, 20
+_REFINEMENTS = 2
+_PRODUCTS_AT_ONCE = 4_000_000
+
+
+def clusters(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
+    """Each saying's group, or -1. Earlier sayings are looked at first."""
+    labels = _first_groups(vectors, reviews)
+    for _ in range(_REFINEMENTS):
+        if labels.max(initial=-1) < 0:
+            break
+        centres, sizes = vectors.means(labels).directions, np.bincount(labels[labels >= 0])
+        allowance = _ALLOWANCE * _ROUGH / (_ROUGH + np.sqrt(sizes * sizes[:, None]))
+        labels = np.append(_linked(centres @ centres + allowance, _SAME), -1)[labels]
+        labels = _large(nearest(vectors, vectors.means(labels).directions, NEAR)[0], reviews)
+    return labels
+
+
+def nearest(vectors: Vectors, centres: Vectors, least: float) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's nearest centre, or -1 if their product is under `least`; and that product."""
+    labels, products = np.full(len(vectors), -1), np.zeros(len(vectors), np.float32)
+    step = _PRODUCTS_AT_ONCE // max(len(centres), 1)
+    for start in range(0, len(vectors), step) if len(centres) else ():
+        rows = slice(start, start + step)
+        each = vectors[rows] @ centres
+        labels[rows], products[rows] = each.argmax(1), each.max(1)
+    return np.where(products >= least, labels, -1), products
+
+
+def _first_groups(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
+    """The product with a group's mean is the mean likeness to its members, which average linkage goes by."""
+    labels, waiting = np.full(len(vectors), -1), np.arange(len(vectors))
+    for _ in range(_ROUNDS):
+        taken, rest = waiting[:_AT_ONCE], waiting[_AT_ONCE:]
+        sample = vectors[taken]
+        found = _large(_linked(sample @ sample, _ALIKE), reviews[taken])
+        joined = nearest(vectors[rest], sample.means(found), _ALIKE)[0]
+        new = np.concatenate([found, joined])
+        labels[waiting] = np.where(new >= 0, new + labels.max(initial=-1) + 1, -1)
+        if not (joined < 0).any():
+            break
+        waiting = np.concatenate([rest[joined < 0], taken[found < 0]])
+    return labels
+
+
+def _linked(likeness: np.ndarray, least: float) -> np.ndarray:
+    if len(likeness) < 2:
+        return np.zeros(len(likeness), int)
+    distances = np.maximum(1 - squareform(likeness, checks=False), 0)
+    return fcluster(linkage(distances, "average"), 1 - least, "distance") - 1
+
+
+def _large(labels: np.ndarray, reviews: np.ndarray) -> np.ndarray:
+    """Without the groups that are too small, and numbered anew."""
+    kept = np.bincount(labels[labels >= 0], reviews[labels >= 0]) >= LEAST_REVIEWS
+    return np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[labels]
