@@ -12,6 +12,7 @@ REPORT_FILE, DIAGNOSTICS_FILE, WORKBOOK_FILE = "report.html", "diagnostics.html"
 SIGNATURES = {
     "opinions.csv": table_starting("row", "start", "end", "aspect", "opinion", "topic"),
     "topics.csv": table_starting("topic", "name", "opinions", "positive_share", "low", "high"),
+    "points.csv": table_starting("point", "topic", "sentiment", "name", "reviews", "opinions"),
     "trends.csv": table_starting("period", "topic", "reviews", "opinions", "positive_share"),
     "changes.csv": table_starting("period", "topic", "direction", "probability", "measure"),
     "mix_changes.csv": table_starting("period", "topic", "measure", "before", "after"),

@@ -11,6 +11,7 @@ from typing import Any
 from topicmood.analysis.edits import Edits, Groups, Topics
 from topicmood.analysis.files import MODEL_FILE, MODEL_FORMAT, PREDICTION_FILES
 from topicmood.analysis.named import NamedFit
+from topicmood.analysis.points.points import Points
 from topicmood.analysis.prediction import Prediction
 from topicmood.analysis.rows import columns_to_keep
 from topicmood.inference.results.storage import (
@@ -61,6 +62,7 @@ class FittedModel(NamedFit):
     period: str
     other: int | None = None
     general: tuple[int, ...] = ()
+    points: Points = field(default_factory=Points)
     min_count: int | None = None
     versions: Mapping[str, str] = field(default_factory=_versions)
 
@@ -95,7 +97,9 @@ class FittedModel(NamedFit):
         reviews = extractor.readable(extractor.languages.mark(read_reviews(source, **reading)), unit)
         keep = columns_to_keep(reviews, keep)
         corpus = build_corpus(reviews, extractor, unit, period=self.period, min_count=1, run=run)
-        prediction = Prediction.of(self.posterior, reviews, corpus, self.names, self.edits, keep)
+        prediction = Prediction.of(
+            self.posterior, reviews, corpus, self.names, self.edits, self.points, extractor.languages, keep
+        )
         if out is not None:
             prediction._write(out)
         return prediction
@@ -124,6 +128,7 @@ class FittedModel(NamedFit):
             "moved": sorted(self.edits.moved.items()),
             "other": self.other,
             "general": list(self.general),
+            "points": self.points.to_plain(),
             "extractor": _extractor_to_plain(self.extractor),
             "choice": None if self.choice is None else frame_to_plain(self.choice),
             "checks": None if self.checks is None else frame_to_plain(self.checks),
@@ -163,6 +168,7 @@ def load(
             names=tuple(content["names"]),
             edits=Edits(dict(content.get("moved", ()))),
             other=content.get("other"),
+            points=Points.from_plain(content["points"]) if "points" in content else Points(),
             general=tuple(content.get("general", ())),
             **{name: content[name] and frame_from_plain(content[name]) for name in ("choice", "checks")},
             **{name: content[name] for name in ("period", "min_count", "versions")},

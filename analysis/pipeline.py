@@ -14,6 +14,8 @@ from topicmood.analysis.files import analysis_files
 from topicmood.analysis.findings.naming import name_topics
 from topicmood.analysis.findings.strata import Strata
 from topicmood.analysis.fitted import FittedModel
+from topicmood.analysis.points.finding import find_points
+from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.result import Analysis
 from topicmood.analysis.rows import columns_to_keep
@@ -112,12 +114,18 @@ def analyze(
     passages = label_passages(posterior, corpus)
     themes = Wording.of(extractor.languages.main.name, report_language).phrases["themes"]
     names = name_topics(model, posterior, corpus, passages, extractor, themes)
+    sayings = Sayings.of(reviews, corpus, extractor.languages)
+    # Only a model that finds its own subjects lets a point move opinions, and never out of a user's topic.
+    closed = range(len(model.seeds) if hasattr(model.program, "outline") else topics)
+    points = find_points(sayings, passages, tuple(closed))
+    passages = points.label(sayings, passages)
     fitted = FittedModel(
         posterior,
         choice=choice,
         checks=predictive_checks(posterior, corpus, seed),
         extractor=extractor,
         period=period,
+        points=points,
         min_count=min_count,
         **names._asdict(),
     )

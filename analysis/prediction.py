@@ -8,9 +8,12 @@ import pandas as pd
 
 from topicmood.analysis.edits import Edits
 from topicmood.analysis.files import PREDICTION_FILES
+from topicmood.analysis.points.points import Points
+from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.rows import opinion_rows, skipped_rows, with_kept, with_names
 from topicmood.inference import Posterior, label_passages
 from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.output import replacing_files, write_csv
 
@@ -37,6 +40,8 @@ class Prediction:
         corpus: Corpus,
         names: Sequence[str],
         edits: Edits,
+        points: Points,
+        languages: Languages,
         keep: Sequence[str],
     ) -> "Prediction":
         # As in fitting, an unknown opinion still has its polarity, and any other unknown unit has nothing.
@@ -46,9 +51,11 @@ class Prediction:
                 reviews.without(corpus.reviews.index.difference(known.reviews.index), UNSEEN),
                 known,
             )
-        shown, passages = edits.applied(corpus, label_passages(posterior, corpus))
-        opinions = with_kept(with_names(opinion_rows(reviews, passages), names), reviews, keep)
-        return cls(opinions, skipped_rows(reviews, shown.reviews.index, corpus.reviews.index), reviews.notes)
+        passages = points.label(Sayings.of(reviews, corpus, languages), label_passages(posterior, corpus))
+        shown, passages = edits.applied(corpus, passages)
+        opinions = with_names(opinion_rows(reviews, passages), names, points.table["name"])
+        skipped = skipped_rows(reviews, shown.reviews.index, corpus.reviews.index)
+        return cls(with_kept(opinions, reviews, keep), skipped, reviews.notes)
 
     def summary(self) -> str:
         return (

@@ -12,23 +12,28 @@ NO_OPINION, ONLY_DROPPED = "no opinion found", "only opinions of dropped topics"
 
 
 def opinion_rows(reviews: Reviews, passages: pd.DataFrame) -> pd.DataFrame:
-    """Passages as `label_passages` labels them. A model without sentiment leaves those columns empty.
+    """Passages as `Points.label` labels them. A model without sentiment leaves those columns empty.
 
     Where reviews span columns, `column` names each opinion's, and its span counts within that cell.
     """
     opinions = passages.reindex(columns=OPINION_COLUMNS)
     if not reviews.spans_columns:
-        return opinions
+        return opinions.assign(point=passages["point"])
     parts = reviews.parts_at(opinions["row"], opinions["start"])
     return opinions.assign(
         start=opinions["start"] - parts["start"],
         end=opinions["end"].clip(upper=parts["end"]) - parts["start"],
         column=parts["column"],
+        point=passages["point"],
     )
 
 
-def with_names(opinions: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
-    return opinions.assign(topic_name=pd.array(names, dtype="str")[opinions["topic"].to_numpy()])
+def with_names(opinions: pd.DataFrame, names: Sequence[str], points: pd.Series) -> pd.DataFrame:
+    """Given the topics' names in order, and the points' by number."""
+    return opinions.assign(
+        topic_name=pd.array(names, dtype="str")[opinions["topic"].to_numpy()],
+        point_name=points.reindex(opinions["point"].to_numpy(int, na_value=-1)).array,
+    )
 
 
 def skipped_rows(reviews: Reviews, shown: pd.Index, labelled: pd.Index) -> pd.DataFrame:

@@ -49,6 +49,26 @@ def point_figures(table: pd.DataFrame, passages: pd.DataFrame, reviews: pd.DataF
     return points.sort_values(["rank", "reviews"], ascending=[True, False], kind="stable").reset_index()
 
 
+def quotable(passages: pd.DataFrame, reviews: pd.DataFrame) -> dict[int, np.ndarray]:
+    """By point, positions in `passages`: first the typical ones, in short reviews whose stars agree."""
+    said = passages.reset_index(drop=True).dropna(subset="point")
+    if said.empty:
+        return {}
+    texts = reviews["clean"]
+    facts = pd.DataFrame(
+        {"text": pd.factorize(texts)[0], "size": texts.str.len(), "stars": reviews["rating"]}
+    )
+    facts = facts.loc[said["row"]].set_axis(said.index)
+    agreement = (facts["stars"].fillna(3) - 3) * np.where(said["sentiment"] == "negative", -1, 1)
+    # A quote that is only the point's name adds nothing to it.
+    usual = (said["end"] - said["start"]).groupby(said["point"]).transform("median")
+    awkwardness = np.abs(np.log(facts["size"] / (4 * usual)))
+    merit = said["typical"] + said["probability"] / 2 + agreement.clip(upper=1) / 10 - awkwardness / 10
+    ordered = facts.assign(point=said["point"]).iloc[np.argsort(-merit.to_numpy(), kind="stable")]
+    ordered = ordered.drop_duplicates(["point", "text"])
+    return {point: rows.to_numpy() for point, rows in ordered.groupby("point").groups.items()}
+
+
 def _stars_lost(makes: csr_array, stars: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The mean and standard deviation of each point's cost, given the others that a review makes.
 

@@ -3,12 +3,14 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 
+import numpy as np
 import pandas as pd
 
 from topicmood.analysis.counts import Counts
 from topicmood.analysis.findings.changes import Search
 from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.periods import period_table
+from topicmood.analysis.findings.points import point_figures, quotable
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.strata import Strata
 from topicmood.analysis.findings.topic_changes import group_changes, topic_search
@@ -20,6 +22,7 @@ from topicmood.preprocessing.corpus.periods import UNKNOWN, periods_of
 from topicmood.preprocessing.reading.reviews import Reviews
 
 _SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
+_POINT_COLUMNS = ["point", "topic", "sentiment", "name", "reviews", "opinions", "share", "low", "high"]
 _TOP_TERMS = 8
 
 
@@ -28,7 +31,7 @@ class Findings:
     """What a fit says of its reviews. Each table is made when it is first asked for.
 
     Attributes:
-        passages: The corpus's passages as `label_passages` labels them.
+        passages: The corpus's passages as `label_passages` and then `Points.label` label them.
         by: The column whose values are compared.
         emotions: Each usable review's `row` and `emotion`, with probabilities, if those were asked for.
         keep: The input's columns that go with each opinion.
@@ -49,7 +52,9 @@ class Findings:
     @cached_property
     def opinions(self) -> pd.DataFrame:
         """Every opinion, with its place in the input, its topic and its sentiment."""
-        opinions = with_names(opinion_rows(self.reviews, self.passages), self.model.names)
+        opinions = with_names(
+            opinion_rows(self.reviews, self.passages), self.model.names, self.model.points.table["name"]
+        )
         if self.emotions is not None:
             opinions = opinions.join(self.emotions.set_index("row")["emotion"], on="row")
         return with_kept(opinions, self.reviews, self.keep)
@@ -62,6 +67,20 @@ class Findings:
         terms = self.top_terms.map(" ".join).array[topics["topic"]]
         return self._named(topics.assign(reliable=reliable, terms=terms))[
             ["topic", "name", *_SHARE_COLUMNS, "reliable", "reviews", "positive", "negative", "terms"]
+        ]
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        """Every point that holds an opinion: the complaints in order of rank, and then the praise."""
+        reviews = self.reviews.table.loc[self.corpus.reviews.index]
+        points = point_figures(self.model.points.table, self.passages, reviews)
+        quoted = self.passages.iloc[[self.point_quotes(point)[0] for point in points["point"]]]
+        points["quote"] = pd.array(
+            list(map(self.voices.excerpt, quoted["row"], quoted["start"], quoted["end"])), "str"
+        )
+        points["topic_name"] = self._named(points)["name"]
+        return points[
+            [*_POINT_COLUMNS, "stars_lost", "stars_low", "stars_high", "rank", "vague", "quote", "topic_name"]
         ]
 
     @cached_property
@@ -188,6 +207,14 @@ class Findings:
         periods = pd.Series(periods_of(times, self.model.period), times.index).astype(str)
         reviews = self.emotions.set_index("row")[["emotion"]].assign(period=periods)
         return EmotionCounts(reviews, self.passages[["row", "topic"]])
+
+    def point_quotes(self, point: int) -> np.ndarray:
+        """A point's opinions as positions in `passages`, the best quote first, one for each text."""
+        return self._quotable[point]
+
+    @cached_property
+    def _quotable(self) -> dict[int, np.ndarray]:
+        return quotable(self.passages, self.reviews.table)
 
     def term_counts(self, topic: int, sentiment: str) -> pd.Series:
         """How often a topic used each term: under one sentiment, if the model's terms depend on that."""

@@ -91,6 +91,9 @@ class Voices:
         agreement = (alike / (np.bincount(self.review_positions) + 0.5))[self.review_positions[positions]]
         return clarity * said["probability"].to_numpy() * agreement
 
+    def excerpt(self, row: int, start: int, end: int) -> str:
+        return "".join(_around(self.reviews.table.at[row, "text"], start, end))
+
     def quote(self, topic: int, sentiment: str, period: str | None, quoted: set[int]) -> Quote:
         """A typical, clear opinion from a short review whose stars agree. Adds its row to `quoted`."""
         positions = self.positions(topic, sentiment, period)

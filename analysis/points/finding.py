@@ -40,7 +40,7 @@ class _Group(NamedTuple):
 def find_points(
     sayings: Sayings, passages: pd.DataFrame, closed: tuple[int, ...] = (), known: Points | None = None
 ) -> Points:
-    """From passages as `label_passages` labels them. The largest points come first, and complaints before all.
+    """From passages as `label_passages` labels them. Complaints are numbered first, each by its size.
 
     Args:
         closed: As in `Points`.
@@ -61,7 +61,8 @@ class _Search:
 
     def added(self) -> Points:
         """The known points, and this sentiment's new ones."""
-        side, table, groups = self._widened(), self.known.table, []
+        side, table = self._widened(), self.known.table
+        groups: list[_Group] = []
         centres, taken = side.centres, set(table["name"])
         for scope, rows in scopes_of(self.sayings, self.passages, self.sentiment, self.known.closed):
             positions = self._unclaimed(side, rows, scope)
@@ -90,7 +91,7 @@ class _Search:
         return replace(side, frame=frame, centres=side.centres.then(nothing))
 
     def _unclaimed(self, side: Side, rows: np.ndarray, scope: int) -> np.ndarray:
-        """Sayings, the commonest first and the rest by a hash, so that the order of the file does not matter."""
+        """Sayings, the commonest first and then by a hash, so that the file's order does not matter."""
         positions = np.unique(self.sayings.of_passage[rows])
         if len(side.points):
             positions = positions[side.nearest(self.sayings, positions, scope)[1] < _HELD]

@@ -24,7 +24,7 @@ def name_of(sayings: pd.DataFrame, typical: np.ndarray, taken: set[str]) -> str:
     """A short, typical and common one of `sayings` that is not taken; empty if none will do."""
     merit = typical + 0.015 * np.log(sayings["reviews"].to_numpy())
     best = np.argsort(-merit, kind="stable")[:_CANDIDATES]
-    names = {}
+    names: dict[str, float] = {}
     for text, worth in zip(sayings["text"].array[best], merit[best], strict=True):
         name = " ".join(_CLOSING.sub("", _OPENING.sub("", text)).split())
         encoded = name.encode(errors="replace")

@@ -13,7 +13,7 @@ from topicmood.analysis.points.vectors import Frame, Vectors
 from topicmood.inference.results.storage import frame_from_plain, frame_to_plain
 from topicmood.support.archive import Plain
 
-#: In place of a point, for the centre of a group that makes none; and of a topic, for all that are not closed.
+#: In place of a point, for a group that makes none; and of a topic, for all that are not closed.
 NONE = -1
 _TYPES = {"point": "int64", "topic": "int64", "sentiment": "str", "name": "str", "vague": "bool"}
 
@@ -81,7 +81,9 @@ class Points:
         for sentiment, side in self.sides.items():
             for scope, rows in scopes_of(sayings, passages, sentiment, self.closed):
                 positions, saying = np.unique(sayings.of_passage[rows], return_inverse=True)
-                point[rows], typical[rows] = (each[saying] for each in side.nearest(sayings, positions, scope))
+                point[rows], typical[rows] = (
+                    each[saying] for each in side.nearest(sayings, positions, scope)
+                )
         known = self.table.index.get_indexer(point)
         topic = passages["topic"].to_numpy().copy()
         topic[known >= 0] = self.table["topic"].to_numpy()[known[known >= 0]]

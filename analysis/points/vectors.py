@@ -87,7 +87,9 @@ class Frame:
         return cls(centre.astype(np.float32), words[used.sum(0) > 1])
 
     def extended(self, other: "Frame") -> "Frame":
-        return Frame(self.centre, pd.concat([self.words, other.words.drop(self.words.index, errors="ignore")]))
+        return Frame(
+            self.centre, pd.concat([self.words, other.words.drop(self.words.index, errors="ignore")])
+        )
 
     def vectors(self, sayings: Sayings, positions: np.ndarray) -> Vectors:
         share = _SHARE_OF_WORDS if len(self.centre) else 1

@@ -18,6 +18,7 @@ ANALYSIS = [
     "mix_changes.csv",
     "model.zip",
     "opinions.csv",
+    "points.csv",
     "report.html",
     "results.xlsx",
     "skipped.csv",
