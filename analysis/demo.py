@@ -1,4 +1,4 @@
-"""A generated sample of Chinese reviews of an imaginary milk shop, with known topics and one incident."""
+"""The demo, and generated Chinese reviews of an imaginary milk shop, with known topics and one incident."""
 
 import os
 from pathlib import Path
@@ -8,8 +8,10 @@ import numpy as np
 import pandas as pd
 
 from topicmood.analysis.files import analysis_files
+from topicmood.analysis.hotel_sample import hotel_reviews
 from topicmood.analysis.pipeline import analyze
 from topicmood.analysis.result import Analysis
+from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination, replacing, table_starting, write_csv
 
 
@@ -42,20 +44,28 @@ _DEGREES = ("很", "很", "非常", "特别", "挺", "有点", "比较")
 _ASIDES = ("昨天收到的", "第二次买了", "给家里人买的", "早上配面包", "买了两箱", "看直播下的单")
 
 
-def sample_reviews(count: int = 4000, seed: int = 0) -> pd.DataFrame:
-    """Generated reviews from 2023 and 2024, with the columns date, rating, item and text."""
+def sample_reviews(count: int = 4000, seed: int = 0, language: str = "chinese") -> pd.DataFrame:
+    """Generated reviews from 2023 and 2024, with the columns date, rating, item and text.
+
+    Args:
+        language: "chinese" for those of a milk shop, or "english" for those of a hotel chain.
+    """
+    if language not in ("chinese", "english"):
+        raise InputError(f"There is no sample in {language!r}; choose chinese or english.")
     random = np.random.default_rng(seed)
     minutes = np.sort(random.integers(731 * 24 * 60, size=count))
     dates = pd.Timestamp("2023-01-01") + pd.to_timedelta(minutes, unit="min")
+    if language == "english":
+        return pd.DataFrame(hotel_reviews(dates, random), columns=_COLUMNS)
     return pd.DataFrame([_review(date, random) for date in dates], columns=_COLUMNS)
 
 
 def run_demo(out: str | os.PathLike[str]) -> Analysis:
-    """Write the sample as generated-reviews.csv into a folder, and analyse it there."""
+    """Write the English sample as generated-reviews.csv into a folder, and analyse it there."""
     path = Path(out) / "generated-reviews.csv"
     check_destination(out, analysis_files(by="item"))
     with replacing(path, table_starting(*_COLUMNS)) as staged:
-        write_csv(sample_reviews(), staged)
+        write_csv(sample_reviews(language="english"), staged)
     return analyze(path, out, by="item")
 
 
