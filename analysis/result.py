@@ -18,7 +18,7 @@ from topicmood.analysis.files import (
     analysis_files,
 )
 from topicmood.analysis.findings.tables import Findings
-from topicmood.analysis.presentation.report.charts import Charts
+from topicmood.analysis.presentation.plots.charts import Charts
 from topicmood.analysis.presentation.report.page import report_page
 from topicmood.analysis.presentation.style import Chart, figure
 from topicmood.analysis.presentation.summary import notebook_summary, terminal_summary

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.findings.themes import topic_themes
 from topicmood.inference import Posterior
 from topicmood.models import Model
@@ -54,7 +55,7 @@ def name_topics(
     for topic in range(len(names), posterior.topics):
         theme = [translations.get(themes[topic], themes[topic])] if topic in themes else []
         written = [*theme, *aspects.get(topic, ()), *(term for term in terms[topic] if term not in unwritten)]
-        name = " / ".join(_unlike(written or terms[topic])) or "(no words)"
+        name = " / ".join(_unlike(map(readable, written or terms[topic]))) or "(no words)"
         if topic == other:
             name = translations.get(_OTHER, _OTHER)
         elif topic not in used:

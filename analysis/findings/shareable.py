@@ -16,6 +16,7 @@ from topicmood.analysis.findings.contact_details import (
     mask_contacts,
     may_hold_contacts,
 )
+from topicmood.analysis.findings.entities import with_decoded
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.tables import Findings
 from topicmood.preprocessing.reading.cleaning import blank_replies
@@ -75,6 +76,11 @@ class _Shareable(Findings):
         return self._named(self.original.mix_changes)
 
     @cached_property
+    def comparison_trends(self) -> pd.DataFrame | None:
+        trends = self._regrouped(self.original.comparison_trends)
+        return None if trends is None else self._named(trends)
+
+    @cached_property
     def groups(self) -> pd.Categorical | None:
         if (groups := self.original.groups) is None:
             return None
@@ -87,10 +93,17 @@ class _Shareable(Findings):
 
     @cached_property
     def group_tallies(self) -> pd.DataFrame | None:
-        tallies = self.original.group_tallies
-        if tallies is None or self.groups is None:
+        return self._regrouped(self.original.group_tallies)
+
+    @cached_property
+    def group_period_tallies(self) -> pd.DataFrame | None:
+        return self._regrouped(self.original.group_period_tallies)
+
+    def _regrouped(self, table: pd.DataFrame | None) -> pd.DataFrame | None:
+        if table is None or self.groups is None or self.original.groups is None:
             return None
-        return tallies.assign(group=tallies["group"].cat.rename_categories(self.groups.categories))
+        masked = dict(zip(self.original.groups.categories, self.groups.categories, strict=True))
+        return table.assign(group=table["group"].map(masked))
 
     def term_counts(self, topic: int, sentiment: str) -> pd.Series:
         return self.original.term_counts(topic, sentiment).drop(self.secrets.terms, errors="ignore")
@@ -102,9 +115,10 @@ class _Shareable(Findings):
 
 
 def shareable(findings: Findings) -> Findings:
-    """Each text keeps its characters' places, so the spans of opinions still hold."""
+    """The spans of its opinions point into its own texts, in which entities are decoded too."""
     reviews, model = findings.reviews, findings.model
     own_words = _without_replies(reviews.table["text"], reviews.table["clean"])
+    own_words, passages = with_decoded(own_words, findings.passages)
     masked = _masked(own_words)
     differs = own_words != masked
     secrets = _secrets(findings, own_words[differs], masked[differs])
@@ -113,7 +127,7 @@ def shareable(findings: Findings) -> Findings:
         replace(reviews, table=reviews.table.assign(text=masked)),
         findings.corpus,
         model if names == list(model.names) else replace(model, names=tuple(names)),
-        _without_secrets(findings.passages, secrets),
+        _without_secrets(passages, secrets),
         findings.by,
         emotions=findings.emotions,
         unedited=findings.unedited,

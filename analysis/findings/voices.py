@@ -46,6 +46,11 @@ class Voices:
         return self.corpus.reviews["period"].cat.codes.to_numpy()[self.review_positions]
 
     @cached_property
+    def is_original(self) -> np.ndarray:
+        """For each review in the corpus, whether no earlier one has its text."""
+        return ~self.reviews.table["text"].loc[self.corpus.reviews.index].duplicated().to_numpy()
+
+    @cached_property
     def has_pairs(self) -> bool:
         return bool((self.passages["head"] != "").any())
 
@@ -68,8 +73,9 @@ class Voices:
     def clearest_pairs(self, topic: int, sentiment: str, count: int) -> list[tuple[str, str]]:
         """Common pairs that name what they judge, and whose labels are least in doubt."""
         positions = self.positions(topic, sentiment)
+        positions = positions[self.is_original[self.review_positions[positions]]]
         pairs = self._by_pair(positions, self._clarity(positions, sentiment))
-        # What was clearly said only once is not common, however small the topic.
+        # What was clearly said only once is not common, however small the topic or often it was pasted.
         pairs = pairs[pairs > 1] * np.where(pairs[pairs > 1].index.get_level_values("aspect") == "", 0.3, 1)
         return list(pairs.nlargest(count).index)
 

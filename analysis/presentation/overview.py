@@ -2,9 +2,12 @@
 
 import pandas as pd
 
-from topicmood.analysis.findings.changes import Change, each_change
 from topicmood.analysis.findings.tables import Findings
+from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.presentation.wording import UNRELIABLE_MARK, Wording, percent
+
+#: With the encoder and without: the least and the most complaint precision in docs/quality.md, in tenths.
+REAL_COMPLAINTS = {True: (5, 8), False: (4, 6)}
 
 
 def scope(findings: Findings, words: Wording) -> list[str]:
@@ -22,18 +25,23 @@ def scope(findings: Findings, words: Wording) -> list[str]:
     return facts
 
 
+def trust(findings: Findings, words: Wording) -> str:
+    """How often a complaint that was found is one, where that has been measured."""
+    if not findings.has_sentiment:
+        return ""
+    if findings.corpus.unit != "opinions":
+        return words("trust_unknown")
+    low, high = REAL_COMPLAINTS[bool(findings.corpus.vectors)]
+    return words("trust", low=low, high=high)
+
+
 def labelled_topics(findings: Findings) -> pd.DataFrame:
-    """The ranked topics, each with the `label` that it goes by: its name, marked if it is doubted."""
+    """The ranked topics, each with the `label` that it goes by: its name, marked if it is doubted.
+
+    Its `terms` are as people write them.
+    """
     topics = findings.ranked_topics
-    return topics.assign(label=topics["name"] + topics["doubted"].map({True: UNRELIABLE_MARK, False: ""}))
-
-
-def latest_changes_first(findings: Findings) -> list[Change]:
-    return list(each_change(findings.changes.sort_values(["period", "size"], ascending=False)))
-
-
-def why_no_change(findings: Findings) -> str:
-    """The key of the phrase that stands in place of changes."""
-    if findings.spans_periods:
-        return "no_change"
-    return "no_dates" if findings.period_tallies.empty else "one_period"
+    return topics.assign(
+        label=topics["name"] + topics["doubted"].map({True: UNRELIABLE_MARK, False: ""}),
+        terms=findings.top_terms.map(lambda terms: ", ".join(map(readable, terms))),
+    )

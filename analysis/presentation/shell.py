@@ -1,10 +1,9 @@
-"""What every page shares: one offline file with its styles, its charts and Plotly, and no request."""
+"""What every page shares: one offline file with its styles, which may make no request."""
 
 from typing import Any
 
 from jinja2 import Environment, FunctionLoader, StrictUndefined
 from jinja2.utils import htmlsafe_json_dumps
-from plotly.offline import get_plotlyjs
 
 from topicmood.analysis.presentation.style import PALETTE
 from topicmood.analysis.presentation.wording import asset, percent
@@ -17,19 +16,14 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
 )
 _TEMPLATES.filters["percent"] = percent
-_TEMPLATES.globals |= {"asset": asset, "plotly": get_plotlyjs, "palette": PALETTE}
+_TEMPLATES.globals |= {"asset": asset, "palette": PALETTE}
 
 
 def render(template: str, **values: Any) -> str:
-    """A template of data/. One that extends shell.html needs `language`, and its `charts` from `embedded`."""
+    """A template of data/. One that extends shell.html needs `language`."""
     return _TEMPLATES.get_template(template).render(values)
 
 
 def embedded(data: Any) -> str:
     """Compact JSON that is safe inside a script element."""
     return htmlsafe_json_dumps(data, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
-
-
-def shell_bytes() -> int:
-    """Nearly all of which is Plotly."""
-    return len(get_plotlyjs())

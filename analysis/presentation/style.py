@@ -24,8 +24,21 @@ FONT = (
 
 #: The page's CSS variables, and the ends of the heat maps' scale.
 PALETTE = {"ink": INK, "muted": MUTED, "rule": RULE, "pale": PALE, "blue": BLUE, "font": FONT}
-PALETTE |= {"positive": COLOURS["positive"], "negative": COLOURS["negative"]}
+PALETTE |= {"positive": COLOURS["positive"], "negative": COLOURS["negative"], "neutral": MUTED}
 PALETTE |= {"worse": "#ea8468", "better": "#3fa9a9"}
+# Neighbours differ in lightness as well as in hue.
+EMOTION_COLOURS = {
+    "happiness": COLOURS["positive"],
+    "surprise": "#86d0c8",
+    "objective": "#d5dae1",
+    "sadness": "#5b84c4",
+    "fear": "#5a3d85",
+    "disgust": "#dba932",
+    "anger": COLOURS["negative"],
+}
+
+#: A tally with fewer opinions is thin, and is drawn as such.
+THIN = 20
 
 
 def figure(chart: Chart, title: str | None = None) -> "graph_objects.Figure":
@@ -37,8 +50,7 @@ def figure(chart: Chart, title: str | None = None) -> "graph_objects.Figure":
     return made
 
 
-def layout(height: int, *, narrow: dict[str, Any] | None = None, **settings: Any) -> dict[str, Any]:
-    """A chart's layout. `narrow` holds what the page changes on a phone, as paths such as "xaxis.nticks"."""
+def layout(height: int, **settings: Any) -> dict[str, Any]:
     return {
         "height": height,
         "font": {"family": FONT, "size": 13, "color": INK},
@@ -49,7 +61,6 @@ def layout(height: int, *, narrow: dict[str, Any] | None = None, **settings: Any
         "hovermode": "closest",
         "showlegend": False,
         "dragmode": False,
-        "meta": {"narrow": narrow or {}},
     } | settings
 
 

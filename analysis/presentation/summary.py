@@ -2,19 +2,14 @@
 
 from collections.abc import Iterator
 
-from topicmood.analysis.findings.changes import SENTIMENT_OF, each_change
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.convergence import verdict_and_next_step
-from topicmood.analysis.presentation.overview import (
-    labelled_topics,
-    latest_changes_first,
-    scope,
-    why_no_change,
-)
+from topicmood.analysis.presentation.news import Told, changes_of_mix, real_changes, why_no_change
+from topicmood.analysis.presentation.overview import labelled_topics, scope
 from topicmood.analysis.presentation.shell import render
 from topicmood.analysis.presentation.wording import UNRELIABLE_MARK, Wording, for_terminal, percent
 
-_MOST_CHANGES = 12
+_MOST_CHANGES, _MOST_OF_MIX = 12, 3
 
 
 def terminal_summary(findings: Findings) -> str:
@@ -32,9 +27,8 @@ def notebook_summary(findings: Findings, words: Wording) -> str:
         words=words,
         scope=scope(findings, words),
         topics=labelled_topics(findings),
-        changes=latest_changes_first(findings),
+        changes=real_changes(findings, words) + changes_of_mix(findings, words),
         has_sentiment=findings.has_sentiment,
-        sentiment_of=SENTIMENT_OF,
         mark=UNRELIABLE_MARK,
     )
 
@@ -55,12 +49,18 @@ def _topic_lines(findings: Findings) -> Iterator[str]:
 
 
 def _change_lines(findings: Findings, words: Wording) -> Iterator[str]:
-    changes, names = findings.changes, findings.ranked_topics["name"]
-    if changes.empty:
+    def listed(changes: list[Told], most: int, verb: str, file: str) -> Iterator[str]:
+        for change in changes[:most]:
+            topic = change.selection.topic
+            yield f"{topic:5}  {findings.model.names[topic]}{verb} {change.when}: {change.how_far}"
+        if len(changes) > most:
+            yield f"       and {len(changes) - most} more, in {file}"
+
+    if changes := real_changes(findings, words):
+        yield f"Changes, within each {findings.within}:" if findings.within else "Changes:"
+        yield from listed(changes, _MOST_CHANGES, " got", "changes.csv")
+    else:
         yield words(why_no_change(findings))
-        return
-    yield "Changes:"
-    for change in each_change(changes.nlargest(_MOST_CHANGES, "size").sort_index()):
-        yield f"{change.topic:5}  {names[change.topic]} got {words.when(change)}: {words.change(change)}"
-    if len(changes) > _MOST_CHANGES:
-        yield f"       and {len(changes) - _MOST_CHANGES} smaller, in changes.csv"
+    if of_mix := changes_of_mix(findings, words):
+        yield f"Figures that moved only because the mix of {findings.within} changed:"
+        yield from listed(of_mix, _MOST_OF_MIX, ",", "mix_changes.csv")

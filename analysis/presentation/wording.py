@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from importlib.resources import files
 from typing import Any
 
-from topicmood.analysis.findings.changes import Change
+from topicmood.analysis.findings.changes import Change, MixChange
 from topicmood.support.errors import InputError
 
 LANGUAGES = ("en", "zh")
@@ -42,7 +42,7 @@ class Wording:
         """A message from elsewhere in the package, which stays in English if it has no translation."""
         return self.phrases["messages"].get(message, message)
 
-    def change(self, change: Change) -> str:
+    def change(self, change: Change | MixChange) -> str:
         """How far its measure moved."""
         return self(change.measure + "_change", before=percent(change.before), after=percent(change.after))
 
@@ -51,8 +51,8 @@ class Wording:
 
 
 def percent(share: float) -> str:
-    """A share that is not quite none or all never reads as 0% or 100%."""
-    if 0 < share < 0.01 or 0.99 < share < 1:
+    """A small share keeps two figures, and one that is not quite none or all never reads as 0% or 100%."""
+    if 0 < share < 0.095 or 0.99 < share < 1:
         return f"{min(max(share, 0.001), 0.999):.1%}"
     return f"{share:.0%}"
 

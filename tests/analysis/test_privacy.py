@@ -2,6 +2,8 @@
 
 import json
 import re
+import zlib
+from base64 import b64decode
 from dataclasses import replace
 
 import pandas as pd
@@ -134,13 +136,8 @@ CHINESE = [
 ]
 
 
-def own_part(page):
-    """The page less its scripts, one of which is Plotly."""
-    return re.sub(r"<script>.*?</script>", "", page, flags=re.DOTALL)
-
-
-def embedded(page, name):
-    return json.loads(re.search(f'id="{name}">(.*?)</script>', page)[1])
+def embedded(page):
+    return json.loads(re.search('id="data">(.*?)</script>', page)[1])
 
 
 @pytest.mark.parametrize("model", ["tsem-plus", "tsem", "jst", "lda"])
@@ -151,9 +148,9 @@ def test_no_part_of_the_report_gives_a_contact_or_a_reply_away(texts, model):
     analysis = topicmood.analyze(frame, model=model, by="courier", **QUICK)
     page = analysis.report()
     leaks = r"zelda|quill|mailhost|xavier|555-?0123|５５５|1391234"
-    assert not re.findall(leaks, own_part(page).lower())
+    assert not re.findall(leaks, page.lower())
     assert "1,299.00" in page
-    assert len(embedded(page, "data")["groups"]) == analysis.comparison["group"].nunique()
+    assert len(embedded(page)["labels"]["group"]) == analysis.comparison["group"].nunique()
     assert "Li 13912340007" in set(analysis.comparison["group"])
 
 
@@ -167,7 +164,7 @@ def test_no_part_of_the_report_gives_a_contact_or_a_reply_away(texts, model):
 )
 def test_the_numbers_of_products_stay_where_those_of_people_go(column, shown):
     frame = pd.DataFrame({"text": ENGLISH[2:], column: ["13912340007", "4155550123", "4155550124"]})
-    assert embedded(topicmood.analyze(frame, by=column, **QUICK).report(), "data")["groups"] == shown
+    assert embedded(topicmood.analyze(frame, by=column, **QUICK).report())["labels"]["group"] == shown
 
 
 def test_a_reply_in_one_column_does_not_take_the_next_column_with_it():
@@ -175,22 +172,20 @@ def test_a_reply_in_one_column_does_not_take_the_next_column_with_it():
     frame = pd.DataFrame({"review": [reply], "follow-up": ["Our shower was dirty too, thank you."]})
     analysis = topicmood.analyze(frame, **QUICK)
     assert set(analysis.opinions["column"]) == set(frame)
-    (shown,) = embedded(analysis.report(), "data")["texts"]["words"]
+    (shown,) = embedded(analysis.report())["texts"]["words"]
     assert " ".join(shown.split()) == "The bed was awful. Our shower was dirty too, thank you."
 
 
 def test_highlights_stay_on_their_words():
     analysis = topicmood.analyze(pd.DataFrame({"text": ENGLISH}), **QUICK)
-    data = embedded(analysis.report(), "data")
-    shown = pd.DataFrame(data["opinions"]).join(pd.DataFrame(data["texts"]), on="text")
-    assert len(shown) == len(analysis.opinions)
-    for each in shown.itertuples():
+    data = embedded(analysis.report())
+    shown = dict(zip(data["texts"]["row"], data["texts"]["words"], strict=True))
+    starts, lengths = (zlib.decompress(b64decode(data["columns"][name][1])) for name in ("start", "length"))
+    for each, start, length in zip(analysis.opinions.itertuples(), starts, lengths, strict=True):
         written = ENGLISH[each.row][each.start : each.end]
-        assert re.fullmatch(re.escape(each.words[each.start : each.end]).replace(r"\*", "."), written)
-    assert (
-        shown.query("row == 0")["words"].iloc[0] == f"😀 Ring {'*' * 17} or {'*' * 24}, the room was dirty."
-    )
-    assert shown.query("row == 3")["words"].iloc[0] == "The bed was awful."
+        assert re.fullmatch(re.escape(shown[each.row][start : start + length]).replace(r"\*", "."), written)
+    assert shown[0] == f"😀 Ring {'*' * 17} or {'*' * 24}, the room was dirty."
+    assert shown[3] == "The bed was awful."
 
 
 def test_names_and_seeds_that_the_user_gave_are_masked_too():
@@ -203,6 +198,6 @@ def test_names_and_seeds_that_the_user_gave_are_masked_too():
     named = replace(
         analysis, model=replace(analysis.model, names=(analysis.model.names[0], "ann@example.com"))
     )
-    page = own_part(named.report())
+    page = named.report()
     assert "calls to ***********" in page
     assert not re.search("13912340007|ann@", page)

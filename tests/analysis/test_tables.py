@@ -1,4 +1,3 @@
-import json
 import re
 
 import numpy as np
@@ -85,7 +84,7 @@ def test_the_summary_and_the_notebook_show_every_topic_with_its_terms(demo):
     for shown in (analysis.summary(), analysis._repr_html_()):
         for topic, terms in analysis.model.posterior.top_terms(5).items():
             assert analysis.model.names[topic] in shown
-            assert " ".join(terms) in shown
+            assert ", ".join(terms) in shown
 
 
 def test_an_unused_column_reaches_no_output(demo):
@@ -93,12 +92,9 @@ def test_an_unused_column_reaches_no_output(demo):
         assert b"customer-1" not in path.read_bytes(), path.name
 
 
-def test_the_page_and_the_notebook_draw_the_same_chart(demo):
-    analysis, _, folder = demo
-    page = (folder / "report.html").read_text("utf-8")
-    drawn = json.loads(re.search(r'id="charts">(.*?)</script>', page)[1])["byTopic"]["2"]["trend"]["data"]
+def test_a_plot_draws_its_table(demo):
+    analysis = demo[0]
     figure = analysis.plot_trend(2)
-    assert [list(trace.y) for trace in figure.data] == [trace["y"] for trace in drawn]
     dots = next(trace for trace in figure.data if trace.customdata is not None)
     own = analysis.trends.query("topic == 2")
     assert np.allclose(dots.customdata, own[["positive_share", "low", "high", "opinions"]], atol=1e-4)
@@ -144,7 +140,9 @@ def test_every_model_gives_a_report(sample, tmp_path, model):
     if model != "wlda":
         positive = (opinions["sentiment"] == "positive").groupby(opinions["topic"]).mean()
         assert np.allclose(topics["positive_share"], positive, atol=1e-6)
-    assert ("Neutral" in page) == (model is with_neutral)
+    assert ('"negative","neutral"]' in (tmp_path / "report.html").read_text("utf-8")) == (
+        model is with_neutral
+    )
     assert "<mark>" in page
     assert not re.search(r"\bnan\b", page + analysis.summary() + analysis._repr_html_(), re.IGNORECASE)
     assert figures(analysis)

@@ -1,6 +1,7 @@
 """diagnostics.html."""
 
 import pandas as pd
+from plotly.offline import get_plotlyjs
 
 from topicmood.analysis.named import NamedFit
 from topicmood.analysis.presentation.convergence import verdict_and_next_step
@@ -16,6 +17,7 @@ def diagnostics_page(model: NamedFit, verdicts: pd.DataFrame) -> str:
         "diagnostics.html",
         language="en",
         charts=embedded(charts),
+        plotly=get_plotlyjs(),
         chart_names=list(charts),
         verdict=verdict_and_next_step(model, Wording("en")),
         headline=headline(model),

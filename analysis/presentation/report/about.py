@@ -30,6 +30,7 @@ class About(NamedTuple):
     """`measures` names the figures of each verdict: those that apply to this fit."""
 
     convergence: tuple[str, str]
+    notes: list[str]
     input_counts: Facts
     settings: Facts
     measures: list[str]
@@ -42,6 +43,7 @@ def about_section(findings: Findings, words: Wording) -> About:
     verdicts = [_verdict(topic, judged, measures, words) for topic, judged in table.iterrows()]
     return About(
         verdict_and_next_step(findings.model, words),
+        list(map(mask_contacts, findings.reviews.notes)),
         _input_counts(findings, words),
         _settings(findings, words),
         measures,

@@ -1,87 +1,57 @@
-"""The reviews that the page carries: all of them if they fit, or else an even sample."""
+"""The reviews whose texts the page carries: all of them if they fit, or else an even sample."""
 
-import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
-from topicmood.analysis.findings.voices import Voices
+from topicmood.analysis.presentation.report.ledger import Ledger, packed
 from topicmood.analysis.presentation.style import numbers
 
-# A review is shown whole up to this many characters; a longer one in stretches around its opinions.
-_WHOLE, _STRETCH, _CONTEXT = 1_000, 300, 80
-_BYTES_AN_OPINION, _BYTES_A_TEXT = 27, 36
+_BYTES_AN_OPINION, _BYTES_A_REVIEW = 5, 34
 # These take up to six bytes in a page's JSON.
-_ESCAPED = re.compile(r"""[<>&'"\\\x00-\x1f]""")
+_ESCAPED = r"""[<>&'"\\\x00-\x1f]"""
+_STRATA = (["topic", "sentiment", "period"], ["topic", "sentiment", "group"], ["point", "period"])
 
 
-def excerpts(voices: Voices, groups: pd.Categorical | None, budget: int) -> dict[str, Any]:
-    """Texts, newest first, and the opinions in them, as columns that take about `budget` bytes at most."""
-    chosen = _evenly(voices, budget // _BYTES_AN_OPINION)
-    said = voices.passages.filter(["row", "start", "end", "head", "topic", "sentiment"]).iloc[chosen]
-    said = said.assign(review=voices.review_positions[chosen], period=voices.period_codes[chosen])
-    table = voices.reviews.table
-    length = table["text"].str.len().loc[said["row"]].to_numpy()
-    stretch = said["start"] // _STRETCH * _STRETCH
-    said["first"] = np.where(length <= _WHOLE, 0, np.maximum(stretch - _CONTEXT, 0))
-    said["last"] = np.where(length <= _WHOLE, length, np.minimum(stretch + _STRETCH + 2 * _CONTEXT, length))
-    said["text"] = said.groupby(["row", "first"], sort=False).ngroup()
+class Excerpts(NamedTuple):
+    """`columns` adds to the ledger's: each review's place among the `texts`, and the opinions' spans."""
 
-    new = ~said["text"].duplicated()
-    texts = said[new].set_index("text")
-    # Each review is fetched once, however many stretches it has.
-    whole = table["text"].loc[texts["row"].unique()].to_dict()
-    texts["words"] = [
-        ("…" if first else "") + whole[row][first:last] + ("…" if last < len(whole[row]) else "")
-        for row, first, last in texts[["row", "first", "last"]].to_numpy().tolist()
-    ]
-    costs = np.full(len(said), _BYTES_AN_OPINION)
-    costs[new] += _BYTES_A_TEXT + _sizes(texts["words"])
-    said["group"] = "" if groups is None else np.asarray(groups[said["review"].to_numpy()])
-    for column in ("head", "group"):  # Each of their values is written once.
-        unseen = ~said[column].duplicated()
-        costs[unseen] += _sizes(said[column][unseen])
-    said = said[costs.cumsum() <= budget]
-    texts = texts.head(said["text"].nunique()).join(table[["time", "rating"]], on="row")
-    texts = texts.sort_values(["time", "row", "first"], ascending=[False, True, True])
-    said = said.assign(text=texts.index.get_indexer(said["text"])).sort_values(["text", "start"])
+    texts: dict[str, list[Any]]
+    columns: dict[str, tuple[int, str]]
 
-    shift = (said["first"] > 0) - said["first"]
-    group, group_names = pd.factorize(said.drop_duplicates("text")["group"])
-    head, heads = pd.factorize(said["head"])
-    return {
-        "groups": group_names.tolist(),
-        "heads": heads.tolist(),
-        "texts": {
-            "words": texts["words"].tolist(),
-            "row": texts["row"].tolist(),
-            "date": texts["time"].dt.strftime("%Y-%m-%d").fillna("").tolist(),
-            "stars": numbers(texts["rating"].round(1).fillna(0)),
-            "period": texts["period"].tolist(),
-            "group": group.tolist(),
+
+def excerpts(ledger: Ledger, budget: int) -> Excerpts:
+    """Whole reviews, which take about `budget` bytes at most."""
+    table = ledger.findings.reviews.table[["text", "time", "rating"]].loc[ledger.reviews.index]
+    texts = pa.array(table["text"])
+    costs = np.asarray(pc.binary_length(texts)) + 5 * np.asarray(pc.count_substring_regex(texts, _ESCAPED))
+    costs = costs + _BYTES_A_REVIEW + _BYTES_AN_OPINION * ledger.reviews["opinions"].to_numpy()
+    is_held = np.full(len(table), True)
+    if costs.sum() > budget:
+        order = _evenly(ledger)
+        order = order[costs[order] < budget / 10]
+        is_held = np.isin(np.arange(len(table)), order[costs[order].cumsum() <= budget])
+    held, opinions = table[is_held], ledger.opinions
+    return Excerpts(
+        {
+            "words": held["text"].tolist(),
+            "row": held.index.tolist(),
+            "date": held["time"].dt.strftime("%Y-%m-%d").fillna("").tolist(),
+            "stars": numbers(held["rating"].round(1).fillna(0)),
         },
-        "opinions": {
-            "text": said["text"].tolist(),
-            "start": (said["start"] + shift).tolist(),
-            "end": (np.minimum(said["end"], said["last"]) + shift).tolist(),
-            "head": head.tolist(),
-            "topic": said["topic"].tolist(),
-            "sentiment": said["sentiment"].cat.codes.tolist() if "sentiment" in said else [0] * len(said),
-        },
-    }
-
-
-def _sizes(texts: pd.Series) -> np.ndarray:
-    return np.array(
-        [3 + len(text.encode()) + 5 * len(_ESCAPED.findall(text)) for text in texts.tolist()], int
+        {"text": packed(np.where(is_held, is_held.cumsum() - 1, -1))}
+        | {name: packed(opinions[name] * is_held[opinions["review"]]) for name in ("start", "length")},
     )
 
 
-def _evenly(voices: Voices, most: int) -> np.ndarray:
-    """Passages in the order to keep them: one of every topic, period and sentiment, then a second..."""
-    luck = np.random.default_rng(0).permutation(len(voices.corpus.reviews))
-    order = np.argsort(luck[voices.review_positions], kind="stable")
-    strata = voices.passages.filter(["topic", "sentiment"]).assign(period=voices.period_codes).iloc[order]
-    turn = strata.groupby(list(strata), observed=True).cumcount().to_numpy()
-    return order[np.argsort(turn, kind="stable")[:most]]
+def _evenly(ledger: Ledger) -> np.ndarray:
+    """Reviews in the order to keep them: one of every stratum, then a second, and so on."""
+    luck = np.random.default_rng(0).permutation(len(ledger.reviews))
+    said = ledger.opinions[["review", "topic", "point", "sentiment"]]
+    said = said.join(ledger.reviews[["period", "group"]].reset_index(drop=True), on="review")
+    said = said.iloc[np.argsort(luck[said["review"]], kind="stable")]
+    turns = pd.concat([said.groupby(fields).cumcount() for fields in _STRATA], axis=1).min(axis=1)
+    return np.lexsort([luck, turns.groupby(said["review"]).min()])

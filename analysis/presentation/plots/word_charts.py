@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.presentation.style import (
     COLOURS,
     INK,
@@ -19,7 +20,7 @@ from topicmood.analysis.presentation.style import (
 )
 from topicmood.analysis.presentation.wording import Wording
 
-_PAIRS, _UNNAMED_PAIRS, _TERMS = 15, 5, 12
+_PAIRS, _ASPECTS, _UNNAMED_PAIRS, _TERMS = 15, 8, 3, 12
 _HEIGHT = 340
 
 
@@ -30,18 +31,18 @@ def network(pairs: pd.Series, sentiment: str, words: Wording) -> Chart:
     """
     if pairs.empty:
         return _nothing(words)
-    edges = pairs.rename("count").reset_index()
-    unnamed = edges["aspect"] == ""
-    # Opinions that name no aspect are often the most, and would crowd out those that say more.
-    room = max(_UNNAMED_PAIRS, _PAIRS - int((~unnamed).sum()))
-    edges = edges[~unnamed | (unnamed.cumsum() <= room)].head(_PAIRS)
-
-    aspects = edges.groupby("aspect")["count"].sum().sort_values(ascending=False, kind="stable")
+    # A word's figure is of all its pairs, drawn or not.
+    aspects, heads = (
+        pairs.groupby(level).sum().sort_values(ascending=False, kind="stable") for level in ("aspect", "head")
+    )
+    edges = _drawn(pairs, aspects)
+    aspects = aspects[aspects.index.isin(edges["aspect"])]
     aspects = aspects.sort_index(key=lambda names: names == "", kind="stable", sort_remaining=False)
     edges["left"] = _heights(aspects.index)[edges["aspect"]].to_numpy()
-    heads = edges.groupby("head", sort=False)["count"].sum()
     # Each opinion word sits near its aspects, so that few lines cross.
-    pull = (edges["left"] * edges["count"]).groupby(edges["head"], sort=False).sum() / heads
+    pull = (edges["left"] * edges["count"]).groupby(edges["head"]).sum() / edges.groupby("head")[
+        "count"
+    ].sum()
     heads = heads[pull.round(6).sort_values(kind="stable").index]
     edges["right"] = _heights(heads.index)[edges["head"]].to_numpy()
 
@@ -83,7 +84,6 @@ def network(pairs: pd.Series, sentiment: str, words: Wording) -> Chart:
             "text": [label(word or words("no_aspect"), 16) for word in counts.index],
             "textposition": position,
             "cliponaxis": False,
-            "customdata": list(counts.index),
             "marker": {
                 "size": numbers((7 + 12 * np.sqrt(counts / most)).round()),
                 "color": fill,
@@ -102,6 +102,17 @@ def network(pairs: pd.Series, sentiment: str, words: Wording) -> Chart:
     return {"data": [*lines, middles, *nodes], "layout": layout(_HEIGHT, margin=margin, **hidden)}
 
 
+def _drawn(pairs: pd.Series, aspects: pd.Series) -> pd.DataFrame:
+    """Each of the commonest aspects has a line, even if no word is used for it twice."""
+    edges = pairs.rename("count").reset_index()
+    is_first = ~edges["aspect"].duplicated() & edges["aspect"].isin(aspects.index[:_ASPECTS])
+    # Opinions that name no aspect are often the most, and would crowd out those that say more.
+    is_surplus = (edges["aspect"] == "") & (edges.groupby("aspect").cumcount() >= _UNNAMED_PAIRS)
+    return pd.concat(
+        [edges[is_first], edges[~is_first & ~is_surplus & (edges["count"] > 1)]], ignore_index=True
+    ).head(_PAIRS)
+
+
 def terms(counts: pd.Series, sentiment: str, words: Wording) -> Chart:
     """A topic's commonest terms, for the models that have no pairs."""
     counts = counts.nlargest(_TERMS)
@@ -115,7 +126,7 @@ def terms(counts: pd.Series, sentiment: str, words: Wording) -> Chart:
         "marker": {"color": COLOURS[sentiment]},
         "hovertemplate": "× %{x:,.0f}<extra></extra>",
     }
-    names = name_axis(counts.index, 20, range=[_TERMS - 0.5, -0.5])
+    names = name_axis(map(readable, counts.index), 20, range=[_TERMS - 0.5, -0.5])
     return {"data": [bars], "layout": layout(_HEIGHT, xaxis=axis(nticks=5), yaxis=names)}
 
 

@@ -12,6 +12,7 @@ from topicmood.analysis.presentation.style import (
     PALE,
     PALETTE,
     RULE,
+    THIN,
     Chart,
     axis,
     heading,
@@ -23,11 +24,7 @@ from topicmood.analysis.presentation.style import (
 )
 from topicmood.analysis.presentation.wording import Wording, percent
 
-#: A tally with fewer opinions is thin, and is drawn as such.
-THIN = 20
-
 ROW_HEIGHT = 28
-NARROW_NAME = 15
 # The heat maps' colours run this far to each side of a topic's own share.
 _WIDEST_GAP = 0.25
 _BLANK = "#f3f4f6"
@@ -72,14 +69,8 @@ def ranking(tallies: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, wor
         for sentiment in by_sentiment
     )
     most = float(tallies["opinions"].max())
-    narrow = {
-        "yaxis.ticktext": [label(name, NARROW_NAME) for name in names],
-        "yaxis.tickfont.size": 12,
-        "xaxis.range": [0, most * 1.7],
-    }
     chart = layout(
         ROW_HEIGHT * len(tallies) + 56,
-        narrow=narrow,
         barmode="stack",
         margin={"l": 4, "r": 40, "t": 26, "b": 26},
         xaxis=axis(visible=False, range=[0, most * 1.2]),
@@ -91,8 +82,6 @@ def ranking(tallies: pd.DataFrame, names: Sequence[str], hollow: np.ndarray, wor
         chart["xaxis"]["domain"] = [0, 0.5]
         chart["xaxis2"] = share_axis(domain=[0.54, 1], anchor="y")
         chart["annotations"].append(heading(words("share_with_interval"), 0.555))
-        narrow |= {"xaxis2.dtick": 0.5, "annotations[0].text": words("opinions")}
-        narrow["annotations[1].text"] = words("share")
     return {"data": data, "layout": chart}
 
 
@@ -180,10 +169,6 @@ def heat_map(
         "data": [tiles, dots | {"marker": {"size": 3, "color": PALE}, "hoverinfo": "skip"}],
         "layout": layout(
             24 * len(topics) + 44,
-            narrow={
-                "yaxis.ticktext": [label(name, NARROW_NAME) for name in names],
-                "yaxis.tickfont.size": 12,
-            },
             xaxis=axis(showgrid=False, range=[-0.5, len(columns) - 0.5], linecolor=RULE),
             yaxis=name_axis(names),
         ),

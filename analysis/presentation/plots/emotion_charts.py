@@ -5,10 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from topicmood.analysis.presentation.report.share_charts import NARROW_NAME, ROW_HEIGHT, THIN
-from topicmood.analysis.presentation.report.time_charts import bars_over_time
+from topicmood.analysis.presentation.plots.share_charts import ROW_HEIGHT
+from topicmood.analysis.presentation.plots.time_charts import bars_over_time
 from topicmood.analysis.presentation.style import (
-    COLOURS,
+    EMOTION_COLOURS,
+    THIN,
     Chart,
     label,
     layout,
@@ -18,16 +19,6 @@ from topicmood.analysis.presentation.style import (
 )
 from topicmood.analysis.presentation.wording import Wording
 
-# Neighbours differ in lightness as well as in hue.
-EMOTION_COLOURS = {
-    "happiness": COLOURS["positive"],
-    "surprise": "#86d0c8",
-    "objective": "#d5dae1",
-    "sadness": "#5b84c4",
-    "fear": "#5a3d85",
-    "disgust": "#dba932",
-    "anger": COLOURS["negative"],
-}
 _OPACITY_OF_THIN = 0.4
 
 
@@ -36,7 +27,6 @@ def by_topic(counts: pd.DataFrame, names: Sequence[str], words: Wording) -> Char
     bars = _bars(counts, list(map(label, names)), "x", words)
     chart = layout(
         ROW_HEIGHT * len(counts) + 40,
-        narrow={"yaxis.ticktext": [label(name, NARROW_NAME) for name in names], "xaxis.dtick": 0.5},
         barmode="stack",
         margin={"l": 4, "r": 20, "t": 8, "b": 4},
         xaxis=share_axis(range=[0, 1.001]),

@@ -1,4 +1,4 @@
-"""Each chart of an analysis, once, for both the page and the notebook."""
+"""Each chart of an analysis, from the tables that it draws."""
 
 from functools import cached_property
 
@@ -7,8 +7,8 @@ import pandas as pd
 from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.overview import labelled_topics
-from topicmood.analysis.presentation.report import emotion_charts, share_charts, time_charts, word_charts
-from topicmood.analysis.presentation.style import Chart
+from topicmood.analysis.presentation.plots import emotion_charts, share_charts, time_charts, word_charts
+from topicmood.analysis.presentation.style import THIN, Chart
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.support.errors import InputError
 
@@ -37,8 +37,7 @@ class Charts:
 
     def ranking(self) -> Chart:
         table = self.topics
-        chart = share_charts.ranking(table, list(table["label"]), table["doubted"].to_numpy(), self.words)
-        return _opening_topics(chart, table)
+        return share_charts.ranking(table, list(table["label"]), table["doubted"].to_numpy(), self.words)
 
     def changes(self) -> Chart:
         self._need_dates()
@@ -46,17 +45,10 @@ class Charts:
             table[table["topic"].isin(self.mapped_topics["topic"])]
             for table in (self.findings.period_tallies, self.findings.changes)
         )
-        chart = time_charts.change_map(
-            tallies, changes, self.mapped_topics, self.findings.periods, self.words
-        )
-        return _opening_topics(chart, self.mapped_topics)
+        return time_charts.change_map(tallies, changes, self.mapped_topics, self.findings.periods, self.words)
 
     def trend(self, topic: int | None) -> Chart:
         return time_charts.trend(*self._over_time(topic), self.findings.periods, self.words)
-
-    def glimpse(self, topic: int | None, roomy: bool) -> Chart:
-        name = self.words("overall_trend") if topic is None else self.topics["label"][topic]
-        return time_charts.glimpse(*self._over_time(topic), self.findings.periods, name, roomy, self.words)
 
     def _over_time(self, topic: int | None) -> tuple[pd.DataFrame, pd.DataFrame]:
         """The tallies and the changes of one topic, or of all as one."""
@@ -83,7 +75,7 @@ class Charts:
             tallies = tallies.nlargest(_MOST_GROUPS_A_TOPIC, "opinions").sort_values(
                 "positive_share", ascending=False
             )
-            thin = (tallies["opinions"] < share_charts.THIN).to_numpy()
+            thin = (tallies["opinions"] < THIN).to_numpy()
             return share_charts.ranking(tallies, list(tallies["group"]), thin, self.words)
         tallies = tallies[tallies["topic"].isin(self.mapped_topics["topic"])]
         topics, overall = self.mapped_topics, self.findings.shares.overall
@@ -93,12 +85,11 @@ class Charts:
             tallies = pd.concat(
                 [overall.by(self.findings.groups).assign(topic=_ALL), tallies], ignore_index=True
             )
-        return _opening_topics(share_charts.group_map(tallies, self.groups, topics, self.words), topics)
+        return share_charts.group_map(tallies, self.groups, topics, self.words)
 
     def emotions(self) -> Chart:
         counts = self._emotion_counts().by_topic().loc[self.topics.index]
-        chart = emotion_charts.by_topic(counts, list(self.topics["label"]), self.words)
-        return _opening_topics(chart, self.topics)
+        return emotion_charts.by_topic(counts, list(self.topics["label"]), self.words)
 
     def emotion_trend(self, topic: int | None) -> Chart:
         self._need_dates()
@@ -121,11 +112,3 @@ class Charts:
     def _need_dates(self) -> None:
         if self.findings.period_tallies.empty:
             raise InputError("These reviews have no dates, so there is nothing to show over time.")
-
-
-def _opening_topics(chart: Chart, topics: pd.DataFrame) -> Chart:
-    """Tells the page which topic a click at each height opens."""
-    chart["layout"]["meta"]["topics"] = [
-        None if topic == _ALL else topic for topic in topics["topic"].tolist()
-    ]
-    return chart

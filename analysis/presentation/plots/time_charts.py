@@ -4,8 +4,7 @@ import numpy as np
 import pandas as pd
 
 from topicmood.analysis.findings.changes import SENTIMENT_OF, each_change
-from topicmood.analysis.presentation.report.share_charts import (
-    THIN,
+from topicmood.analysis.presentation.plots.share_charts import (
     heat_map,
     share_hover,
     volume_hover,
@@ -16,11 +15,11 @@ from topicmood.analysis.presentation.style import (
     COLOURS,
     INK,
     PALE,
+    THIN,
     Chart,
     axis,
     faded,
     heading,
-    label,
     layout,
     numbers,
     share_axis,
@@ -68,28 +67,8 @@ def trend(tallies: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, w
 def bars_over_time(periods: pd.DataFrame, **settings: object) -> Chart:
     """The layout of a stacked bar for each period."""
     margin = {"l": 44, "r": 12, "t": 24, "b": 26}
-    stacked = layout(240, narrow=_narrow_ticks(periods, 4), barmode="stack", margin=margin)
+    stacked = layout(240, barmode="stack", margin=margin)
     return stacked | {"xaxis": _period_axis(periods, 8)} | settings
-
-
-def glimpse(
-    tallies: pd.DataFrame,
-    changes: pd.DataFrame,
-    periods: pd.DataFrame,
-    name: str,
-    roomy: bool,
-    words: Wording,
-) -> Chart:
-    """The top of `trend`, small enough for the first screen."""
-    tallies = _on_calendar(tallies, periods, words)
-    chart = layout(
-        230 if roomy else 130,
-        margin={"l": 38, "r": 12, "t": 26, "b": 30},
-        xaxis=_period_axis(periods, 4),
-        yaxis=_fitted_axis(tallies) | ({} if roomy else {"dtick": 0.5}),
-        annotations=[heading(f"{label(name, 26)} · {words('share')}", 0, xshift=-38)],
-    )
-    return {"data": _share_line(tallies, 4, words) + _change_marks(changes, tallies, words), "layout": chart}
 
 
 def _fitted_axis(tallies: pd.DataFrame, **settings: object) -> dict[str, object]:
@@ -175,7 +154,6 @@ def change_map(
     if len(periods) > 80:
         tiles["xgap"] = 0
     chart["layout"]["xaxis"] = _period_axis(periods, 8)
-    chart["layout"]["meta"]["narrow"] |= _narrow_ticks(periods, 3)
     return chart
 
 
@@ -201,10 +179,6 @@ def _triangles(changes: pd.DataFrame, periods: pd.Index, heights: np.ndarray, wo
 def _period_axis(periods: pd.DataFrame, ticks: int) -> dict[str, object]:
     marks = {"ticks": "outside", "ticklen": 4, "tickcolor": PALE}
     return axis(range=[-0.6, len(periods) - 0.4], showgrid=False, **marks, **_ticks(periods, ticks))
-
-
-def _narrow_ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:
-    return {f"xaxis.{key}": value for key, value in _ticks(periods, most).items()}
 
 
 def _ticks(periods: pd.DataFrame, most: int) -> dict[str, object]:

@@ -1,0 +1,1 @@
+"""The Plotly figures that an analysis gives a notebook."""

@@ -1,0 +1,77 @@
+"""What the page holds and how it words things, with no browser."""
+
+import html
+import json
+import string
+
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from topicmood.analysis.findings.entities import with_decoded
+from topicmood.analysis.findings.periods import period_table
+from topicmood.analysis.presentation.report.excerpts import excerpts
+from topicmood.analysis.presentation.report.ledger import Ledger
+from topicmood.analysis.presentation.style import label
+from topicmood.analysis.presentation.wording import LANGUAGES, Wording, percent
+
+
+def test_an_empty_period_is_a_gap(analysis):
+    line = next(
+        trace for trace in analysis.plot_trend().data if trace.type == "scatter" and trace.mode == "markers"
+    )
+    assert [at for at, share in enumerate(line.y) if share is None] == [4]
+
+
+def test_only_a_period_that_the_dates_cut_short_is_partial():
+    times = pd.Series(pd.to_datetime(["2024-01-02", "2024-03-09"]))
+    assert period_table(times, "month")["partial"].to_dict() == {
+        "2024-01": False,
+        "2024-02": False,
+        "2024-03": True,
+    }
+
+
+@pytest.mark.parametrize("budget", [110_000, 10**7])
+def test_excerpts_keep_their_budget_and_a_review_of_every_tally(analysis, opinions, budget):
+    found = excerpts(Ledger(analysis), budget)
+    assert len(json.dumps(found, ensure_ascii=False, separators=(",", ":")).encode()) <= budget
+    held = opinions[opinions["row"].isin(found.texts["row"])]
+    assert (len(held) == len(opinions)) == (budget == 10**7)
+    for fields in (["topic", "sentiment", "period"], ["topic", "sentiment", "group"]):
+        assert held.groupby(fields).ngroups == opinions.groupby(fields).ngroups
+
+
+PIECES = st.lists(
+    st.sampled_from(["a", "好 ", "😀", "&hellip;", "&#34;", "&#x1F600;", "& ", "<BR />"]), max_size=4
+)
+
+
+@given(st.lists(st.tuples(PIECES, PIECES, PIECES), min_size=1, max_size=4))
+def test_spans_stay_on_their_words_when_entities_are_decoded(pieces):
+    parts = pd.DataFrame(
+        [list(map("".join, each)) for each in pieces], range(0, 3 * len(pieces), 3), dtype="str"
+    )
+    starts = parts[0].str.len()
+    spans = pd.DataFrame({"row": parts.index, "start": starts, "end": starts + parts[1].str.len()})
+    texts, spans = with_decoded(parts[0] + parts[1] + parts[2], spans.reset_index(drop=True))
+    meant = [html.unescape(part).replace("<BR />", "\n") for part in parts[1]]
+    assert [texts[row][start:end] for row, start, end in spans.to_numpy()] == meant
+
+
+def test_the_languages_have_the_same_phrases_and_blanks():
+    def blanks(language):
+        phrases = {key: text for key, text in Wording(language).phrases.items() if isinstance(text, str)}
+        return {
+            key: {part[1] for part in string.Formatter().parse(text)} - {None}
+            for key, text in phrases.items()
+        }
+
+    assert blanks(LANGUAGES[0]) == blanks(LANGUAGES[1])
+
+
+def test_short_forms_do_not_mislead():
+    assert [percent(share) for share in (0, 0.0001, 0.5, 0.9999, 1)] == ["0%", "0.1%", "50%", "99.9%", "100%"]
+    assert label("味道 / 口味 / 奶味 †", 15) == "味道 / 口味 †"
+    assert label("一二三四五六七八九", 9) == "一二三四…"
