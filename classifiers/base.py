@@ -1,8 +1,6 @@
 """What the estimators share: text input, labels, languages and held-out rows."""
 
-from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import starmap
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import PurePath
 from typing import TypeAlias
 
@@ -16,8 +14,9 @@ from sklearn.utils import Tags, check_consistent_length
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from topicmood.classifiers.rules import rules_of, script_of
 from topicmood.preprocessing.language import Language, Token
-from topicmood.preprocessing.languages import LANGUAGES, Languages, language_class, recognise
+from topicmood.preprocessing.languages import recognise
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.reading.cleaning import blank_noise
 from topicmood.support.errors import InputError
@@ -43,11 +42,7 @@ class OnTexts(BaseEstimator):
 
 
 class TextEstimator(OnTexts):
-    """An estimator that reads texts by their languages' rules.
-
-    Once fitted it holds each language's name and whole lexicon, so a change to the bundled lexicons
-    does not reach a saved model.
-    """
+    """An estimator that reads texts by the fixed rules. Fitted, it holds each language's whole lexicon."""
 
     language: str | None
     lexicon: Lexicon | None
@@ -56,7 +51,7 @@ class TextEstimator(OnTexts):
 
     def _fit_language(self, texts: Sequence[str]) -> None:
         self.language_ = self.language or recognise(texts)
-        self.lexicon_ = self.lexicon or language_class(self.language_).bundled_lexicon()
+        self.lexicon_ = self.lexicon or rules_of(self.language_).lexicon
         self.other_languages_ = {} if self.language else other_languages(texts, self.language_, self.lexicon)
 
     def _with_languages(self, texts: Sequence[str]) -> list[tuple[str, Language]]:
@@ -64,27 +59,21 @@ class TextEstimator(OnTexts):
         return with_languages(texts, {self.language_: self.lexicon_, **self.other_languages_})
 
 
-@lru_cache(maxsize=8)
-def load_language(name: str, lexicon: Lexicon | None) -> Language:
-    return language_class(name)(lexicon)
-
-
 def other_languages(texts: Sequence[str], main: str, own: Lexicon | None) -> dict[str, Lexicon]:
     """The lexicon of each of our languages that some text is in, but the main one."""
-    lexicon = own or language_class(main).bundled_lexicon()
-    found = set(map(Languages((load_language(main, lexicon),), main).name_of, texts)) - {main}
-    bundled = {name: language_class(name).bundled_lexicon() for name in LANGUAGES if name in found}
-    return {name: words | (own or Lexicon()) for name, words in bundled.items()}
+    known = dict.fromkeys([main, "chinese", "thai", "english"])
+    found = sorted({script_of(text, known) for text in texts} - {main})
+    return {name: rules_of(name).lexicon | (own or Lexicon()) for name in found}
 
 
 def with_languages(
-    texts: Sequence[str], lexicons: Mapping[str, Lexicon | None]
+    texts: Sequence[str],
+    lexicons: Mapping[str, Lexicon | None],
+    load: Callable[[str, Lexicon | None], Language] = rules_of,
 ) -> list[tuple[str, Language]]:
     """Each text with its own language, if that is among these, or else with the first."""
-    languages = Languages(tuple(starmap(load_language, lexicons.items())), next(iter(lexicons)))
-    return [
-        (text, languages[languages.name_of(text)] if len(lexicons) > 1 else languages.main) for text in texts
-    ]
+    languages = {name: load(name, lexicon) for name, lexicon in lexicons.items()}
+    return [(text, languages[script_of(text, languages)]) for text in texts]
 
 
 def as_texts(texts: Texts) -> list[str]:

@@ -4,7 +4,6 @@ import re
 import unicodedata
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from itertools import chain
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -12,11 +11,10 @@ from scipy import sparse
 from sklearn.base import TransformerMixin
 from sklearn.preprocessing import normalize
 
-from topicmood.classifiers.base import TextEstimator, Texts, as_texts
+from topicmood.classifiers.base import TextEstimator, Texts, as_texts, tokens_of
 from topicmood.classifiers.ngrams import NGrams
 from topicmood.preprocessing.language import Language, Tag
 from topicmood.preprocessing.lexicon import Lexicon
-from topicmood.preprocessing.opinions.negation import denials
 from topicmood.support.errors import InputError
 
 SETS = ("TUW", "TBW", "TUP", "TBP", "TL")
@@ -30,6 +28,7 @@ _STRETCHED = re.compile(r"([ก-ฮะา])\1{2,}(?![ก-๎])")
 _DOTS = re.compile(r"\.{2,}")
 _LAUGH = re.compile("5{3,}")
 _THAI = re.compile("[ก-ฮ]")
+_NEGATION_REACH = 2
 
 
 class Tagged(NamedTuple):
@@ -42,26 +41,24 @@ class Tagged(NamedTuple):
 
 @lru_cache(maxsize=1 << 15)  # Tagging is slow, and a search over settings meets the same texts again.
 def tag_text(text: str, language: Language) -> Tagged:
-    clauses = [language.tokens(text[start:end]) for start, end in language.clauses(text)]
+    tokens = tokens_of(text, language)
     polarities = []
-    for tokens in clauses:
-        sides = {
-            at: side for at, token in enumerate(tokens) if (side := language.lexicon.polarity(token.word))
-        }
-        denied = denials(language, tokens, sides)
-        polarities += [-side if at in denied else side for at, side in sides.items()]
+    for at, token in enumerate(tokens):
+        negated = any(before.tag == Tag.NEGATION for before in tokens[max(0, at - _NEGATION_REACH) : at])
+        polarities.append(language.lexicon.polarity(token.word) * (-1 if negated else 1))
     if language.name == "thai":
         kept = _tag_thai(text, language.lexicon)
     else:
-        kept = [(token.word, token.tag.value) for token in chain(*clauses) if token.tag != Tag.OTHER]
+        kept = [(token.word, token.tag.value) for token in tokens if token.tag != Tag.OTHER]
     words, tags = zip(*kept, strict=True) if kept else ((), ())
     return Tagged(words, tags, (polarities.count(1), polarities.count(-1)))
 
 
 def _tag_thai(text: str, lexicon: Lexicon) -> list[tuple[str, str]]:
-    from topicmood.preprocessing.thai import fine_tags, segment
+    from topicmood.classifiers.rules.thai import plain_segmenter
+    from topicmood.preprocessing.thai import fine_tags
 
-    words = segment(_DOTS.sub("…", _STRETCHED.sub(r"\g<0>ๆ", text)))
+    words = [word for word, _, _ in plain_segmenter()(_DOTS.sub("…", _STRETCHED.sub(r"\g<0>ๆ", text)))]
     kept = []
     for word, tag in zip(words, fine_tags(words), strict=True):
         if word in _SIGN_TAGS:

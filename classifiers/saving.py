@@ -1,6 +1,5 @@
 """Classifiers to files and back, through skops. Loading runs no code from the file."""
 
-import logging
 import os
 import zipfile
 
@@ -89,11 +88,6 @@ def load_classifier(path: str | os.PathLike[str], encoder: EncoderName = "defaul
         raise damaged(path, KIND) from error
     if not (isinstance(classifier, BaseEstimator) and is_classifier(classifier)):
         raise damaged(path, KIND)
-    if archive["version"] == 1:
-        logging.getLogger("topicmood").warning(
-            "%s was trained when the rules read reviews otherwise, so a few labels may differ; train again.",
-            path,
-        )
     return with_encoder_at(classifier, encoder)
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
+from functools import partial
 from itertools import starmap
 from typing import Self
 
@@ -21,7 +22,7 @@ from topicmood.classifiers.base import (
     with_languages,
 )
 from topicmood.preprocessing.language import Language, Opinion, Tag, Token
-from topicmood.preprocessing.languages import recognise
+from topicmood.preprocessing.languages import language_class, load_language, recognise
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.support.errors import InputError
 
@@ -114,13 +115,17 @@ def aspect_scores(
     """
     reviews = as_texts(texts)
     main = language or recognise(reviews)
-    lexicons = {main: lexicon, **({} if language else other_languages(reviews, main, lexicon))}
+    lexicons = {main: lexicon}
+    for name in () if language else other_languages(reviews, main, None):
+        lexicons[name] = language_class(name).bundled_lexicon() | (lexicon or Lexicon())
+    # Nothing is trained or saved, so this reads with the rules of `analyze`.
+    marked = partial(with_languages, lexicons=lexicons, load=load_language)
     wanted = {
-        name: list(starmap(_spaced, with_languages([words] if isinstance(words, str) else words, lexicons)))
+        name: list(starmap(_spaced, marked([words] if isinstance(words, str) else words)))
         for name, words in aspects.items()
     }
     scores: dict[str, list[float]] = {name: [] for name in aspects}
-    for text, reader in with_languages(reviews, lexicons):
+    for text, reader in marked(reviews):
         for opinion in (each for each in reader.opinions(text) if each.polarity):
             said = _spaced(f"{opinion.aspect} {text[opinion.start : opinion.end]}", reader)
             for name, words in wanted.items():

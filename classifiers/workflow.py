@@ -16,12 +16,14 @@ from topicmood.classifiers import emotions
 from topicmood.classifiers.base import stratified_order
 from topicmood.classifiers.evaluation import Evaluation
 from topicmood.classifiers.hierarchy import HierarchicalClassifier
+from topicmood.classifiers.rules import rules_of
 from topicmood.classifiers.saving import KIND, load_classifier, save_classifier, with_encoder_at
 from topicmood.classifiers.stack import StackedClassifier
 from topicmood.classifiers.wlda_svm import WLDASVM
 from topicmood.preprocessing.encoder.source import EncoderName
 from topicmood.preprocessing.languages import recognise
-from topicmood.preprocessing.loading import WordList, language_for
+from topicmood.preprocessing.lexicon import Lexicon
+from topicmood.preprocessing.loading import WordList, word_list
 from topicmood.preprocessing.reading import Source, read_labelled, read_reviews
 from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.archive import archive_of
@@ -76,8 +78,8 @@ def train_classifier(
         if (count := labels.nunique()) > MOST_LABELS:
             raise InputError(f"There are {count:,} labels; the limit is {MOST_LABELS}. Check --label.")
         if positive or negative:
-            language_used = language_for(reviews, language, positive=positive, negative=negative)
-            settings["lexicon"] = language_used.lexicon
+            own = Lexicon(frozenset(word_list(positive)), frozenset(word_list(negative)))
+            settings["lexicon"] = rules_of(language or recognise(reviews.table["clean"].array)).lexicon | own
         with _cluster(scheduler) if scheduler else nullcontext():
             classifier.set_params(**settings).fit(reviews.table["clean"], labels.to_numpy())
         if notes and (vectors := getattr(classifier, "vectors_", None)):

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from importlib import import_module
 
 import pandas as pd
 
 from topicmood.preprocessing.language import Language
+from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.preprocessing.recognition import has_letters_of, language_of
 from topicmood.support.errors import InputError
@@ -70,6 +72,11 @@ def language_class(name: str) -> type[Language]:
     if name not in LANGUAGES:
         raise InputError(f"Unknown language {name!r}: give --language one of {', '.join(LANGUAGES)}.")
     return getattr(import_module(f"topicmood.preprocessing.{name}"), name.capitalize())
+
+
+@lru_cache(maxsize=8)
+def load_language(name: str, lexicon: Lexicon | None) -> Language:
+    return language_class(name)(lexicon)
 
 
 def recognise(texts: Sequence[str], *, any_language: bool = False) -> str:

@@ -66,6 +66,11 @@ def normalize(text: str) -> str:
         respelled = _converter("tw2s")(_converter("s2t")(text))
         if len(respelled) == len(text):
             text = _BY_WORD.sub(lambda match: respelled[match.start()], text)
+    return normal_characters(text)
+
+
+def normal_characters(text: str) -> str:
+    """The same, with no regard to the word that a character is in."""
     return text.translate(_NORMAL_CHARACTERS)
 
 

@@ -2,8 +2,9 @@
 
 import os
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cache, lru_cache, partial
+from itertools import filterfalse
 from pathlib import Path
 
 from topicmood.preprocessing.extraction import Piece
@@ -71,9 +72,14 @@ class Segmenter:
         kept: Words that are no typos, whatever our list of typos says.
     """
 
-    def __init__(self, cut: Callable[[str], Iterable[str]], kept: Collection[str] = ()) -> None:
+    def __init__(
+        self,
+        cut: Callable[[str], Iterable[str]],
+        kept: Collection[str] = (),
+        typos: Mapping[str, str] = TYPOS,
+    ) -> None:
         self._words = cut
-        self._typos = {typed: normal for typed, normal in TYPOS.items() if typed not in kept}
+        self._typos = {typed: normal for typed, normal in typos.items() if typed not in kept}
         self._cut_run = lru_cache(maxsize=1 << 16)(self._cut)
 
     def __call__(self, text: str) -> list[Piece]:
@@ -100,10 +106,17 @@ class Segmenter:
         return pieces
 
 
+def newmm_segmenter(
+    typos: Mapping[str, str], extra: Collection[str] = (), is_split: Callable[[str], bool] = lambda _: False
+) -> Segmenter:
+    """pythainlp's newmm, with `extra` words kept whole and the compounds that `is_split` picks cut apart."""
+    words = Trie({*filterfalse(is_split, thai_words()), *typos, *extra})
+    return Segmenter(partial(newmm.segment, custom_dict=words, safe_mode=True), extra, typos)
+
+
 @cache
 def _plain_segmenter() -> Segmenter:
-    """pythainlp's newmm, as the classifiers' paper has it."""
-    return Segmenter(partial(newmm.segment, custom_dict=Trie({*thai_words(), *TYPOS}), safe_mode=True))
+    return newmm_segmenter(TYPOS)
 
 
 @cache
@@ -133,7 +146,11 @@ def fine_tags(words: Sequence[str]) -> list[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def usual_tag(word: str) -> str:
+def treebank_tag(word: str) -> str:
     """The word's most frequent Universal Dependencies tag, or "" for a word that the treebank lacks."""
+    return pos_tag([word], engine="unigram", corpus="tud")[0][1]
+
+
+def usual_tag(word: str) -> str:
     # The tagger is slow, and the treebank has next to no word that the larger corpus lacks.
-    return pos_tag([word], engine="unigram", corpus="tud")[0][1] if word_counts().get(word) else ""
+    return treebank_tag(word) if word_counts().get(word) else ""

@@ -6,16 +6,16 @@ from scipy import sparse
 from sklearn.tree import DecisionTreeClassifier
 
 from topicmood import FeatureSets, HierarchicalClassifier, InputError
-from topicmood.classifiers.base import load_language
 from topicmood.classifiers.branch import EntropyTree
 from topicmood.classifiers.feature_sets import MaxTfidf, tag_text
 from topicmood.classifiers.label_tree import routes_to
+from topicmood.classifiers.rules import rules_of
 
 QUICK = {"features": "TUW", "classifier": "bayes"}
 
 
 def tagged(text):
-    return tag_text(text, load_language("thai", None))
+    return tag_text(text, rules_of("thai", None))
 
 
 def test_expressive_signs_get_tags_and_stop_words_go():

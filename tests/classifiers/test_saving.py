@@ -18,8 +18,8 @@ from topicmood import (
     save_classifier,
 )
 from topicmood.classifiers import saving
-from topicmood.classifiers.base import load_language
-from topicmood.preprocessing.english import English
+from topicmood.classifiers.rules import rules_of
+from topicmood.classifiers.rules.english import English
 from topicmood.preprocessing.lexicon import Lexicon
 
 #: Trained on generated reviews, in each format that was ever released. Add to them; never make them anew.
@@ -50,7 +50,7 @@ def test_a_loaded_classifier_predicts_the_same_whatever_lexicon_is_bundled(
     save_classifier(classifier, tmp_path / "model")
     swapped = English.bundled_lexicon().swapped()
     monkeypatch.setattr(English, "bundled_lexicon", lambda *_: swapped)
-    load_language.cache_clear()
+    rules_of.cache_clear()
     np.testing.assert_array_equal(load_classifier(tmp_path / "model").predict_proba(TEXTS), expected)
 
 
@@ -63,9 +63,8 @@ def test_a_users_lexicon_is_saved(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
-def test_files_of_earlier_releases_open(path, caplog):
+def test_files_of_earlier_releases_open(path):
     assert load_classifier(path).predict(TEXTS).tolist() == ["good", "bad", "bad"]
-    assert ("train again" in caplog.text) == path.stem.endswith("-1")
 
 
 def test_the_present_format_has_its_files():

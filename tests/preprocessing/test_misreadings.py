@@ -2,7 +2,7 @@
 
 import pytest
 
-from topicmood.classifiers.base import load_language
+from topicmood.preprocessing.languages import load_language
 from topicmood.preprocessing.recognition import language_of
 
 NONE, PRAISE, COMPLAINT = set(), {1}, {-1}

@@ -6,10 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import topicmood
-from topicmood.classifiers.base import load_language
 from topicmood.preprocessing.chinese import Chinese
 from topicmood.preprocessing.english import English
-from topicmood.preprocessing.languages import Languages
+from topicmood.preprocessing.languages import Languages, load_language
 from topicmood.preprocessing.opinions.themes import _ROWS
 from topicmood.preprocessing.recognition import OTHER_LATIN, language_of
 from topicmood.preprocessing.thai import Thai

@@ -2,7 +2,7 @@
 
 import pytest
 
-from topicmood.classifiers.base import load_language
+from topicmood.preprocessing.languages import load_language
 
 NAMES = ("english", "chinese", "thai")
 CONSTRUCTIONS = {
