@@ -11,7 +11,7 @@ from topicmood.analysis.findings.shares import LEVEL
 _SPREAD_OF_COSTS = 0.4
 _LEAST_NOISE, _LEAST_COST = 0.5, 0.1
 # "The taste is so-so" tells a manager where to look and no more, so it counts for this much of its reviews.
-_WORTH_IF_VAGUE = 0.15
+_WORTH_IF_VAGUE = 0.2
 
 
 def point_figures(table: pd.DataFrame, passages: pd.DataFrame, reviews: pd.DataFrame) -> pd.DataFrame:

@@ -6,8 +6,8 @@ from scipy.spatial.distance import squareform
 
 from topicmood.analysis.points.vectors import Vectors
 
-#: A saying belongs to the nearest centre if their cosine reaches this.
-NEAR = 0.4
+#: A saying belongs to the nearest centre if their product reaches this.
+NEAR = 0.39
 #: A group needs this many differently written reviews.
 LEAST_REVIEWS = 3
 
@@ -16,7 +16,7 @@ _AT_ONCE, _ROUNDS = 2_500, 5
 _ALIKE = 0.35
 # Two groups are one if their centres' cosine reaches `_SAME`. The centre of a few sayings is rough, and is
 # forgiven up to `_ALLOWANCE`; one of `_ROUGH` sayings is forgiven half of that.
-_SAME, _ALLOWANCE, _ROUGH = 0.7, 0.5, 20
+_SAME, _ALLOWANCE, _ROUGH = 0.75, 0.7, 20
 _REFINEMENTS = 2
 _PRODUCTS_AT_ONCE = 4_000_000
 
@@ -30,7 +30,7 @@ def clusters(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
         centres, sizes = vectors.means(labels).directions, np.bincount(labels[labels >= 0])
         allowance = _ALLOWANCE * _ROUGH / (_ROUGH + np.sqrt(sizes * sizes[:, None]))
         labels = np.append(_linked(centres @ centres + allowance, _SAME), -1)[labels]
-        labels = _large(nearest(vectors, vectors.means(labels).directions, NEAR)[0], reviews)
+        labels = _large(nearest(vectors, vectors.means(labels).centres, NEAR)[0], reviews)
     return labels
 
 

@@ -12,7 +12,8 @@ from topicmood.analysis.points.clustering import clusters
 from topicmood.analysis.points.naming import name_of
 from topicmood.analysis.points.points import NONE, Points, Side, points_table, scopes_of
 from topicmood.analysis.points.sayings import Sayings
-from topicmood.analysis.points.vectors import Frame, Vectors, shares_of
+from topicmood.analysis.points.vectors import TELLING, Frame, Vectors, shares_of
+from topicmood.analysis.points.words import DENIED, PART
 
 SENTIMENTS = ("negative", "positive")
 
@@ -20,10 +21,11 @@ SENTIMENTS = ("negative", "positive")
 _MOST_SAYINGS = 40_000
 # A saying this near to a known centre is that group's, and starts no new one.
 _HELD = 0.55
-# A group makes a point if this share of its sayings have one word, or else if they are this much alike.
-_COMMON, _TIGHT = 0.4, 0.5
-# It says what is wrong or right if this share of its sayings have a word that leans this far.
-_TELLING, _LEANING = 0.3, 0.55
+# A group makes a point if this share of its sayings have one word, or twice the share have one of three, or
+# else if they are this much alike.
+_COMMON, _TIGHT = 0.38, 0.45
+# It says what is wrong or right if this share of its sayings have one telling word.
+_SPECIFIC = 0.3
 _WORDS_A_CENTRE = 30
 
 
@@ -69,7 +71,8 @@ class _Search:
             vectors = side.frame.vectors(self.sayings, positions)
             labels = clusters(vectors, self.sayings.table["reviews"].to_numpy()[positions])
             groups += self._described(scope, rows, positions, vectors, labels, side.frame, taken)
-            centres = centres.then(_pruned(vectors.means(labels).directions))
+            own = vectors.means(labels).centres
+            centres = centres.then(replace(own, words=_greatest(own.words, _WORDS_A_CENTRE)))
 
         found = pd.DataFrame(groups, columns=_Group._fields).assign(sentiment=self.sentiment)
         new = found[found["name"] != ""].sort_values("opinions", ascending=False, kind="stable")
@@ -113,29 +116,35 @@ class _Search:
         shares, means = shares_of(labels), vectors.means(labels)
         sizes, has_word = np.diff(shares.indptr), abs(vectors.words.sign())
         usage = shares @ has_word
-        common = _greatest(usage) >= _COMMON
+        whole = usage * ~frame.words.index.str.startswith((PART, DENIED))
+        common = (_greatest(usage, 1).sum(1) >= _COMMON) | (_greatest(whole, 3).sum(1) >= 2 * _COMMON)
         tight = (means.lengths**2 * sizes - 1) >= _TIGHT * (sizes - 1)
-        telling = _greatest(usage * (frame.words["lean"].to_numpy() >= _LEANING)) >= _TELLING
+        telling = _greatest(usage * (frame.words["lean"].to_numpy() >= TELLING), 1).sum(1) >= _SPECIFIC
         bare = shares @ self.sayings.judges[positions] >= 0.5
         group = pd.Series(labels, positions).reindex(self.sayings.of_passage[rows], fill_value=NONE)
         topics = pd.crosstab(group.to_numpy(), self.passages["topic"].to_numpy()[rows])
-        directions, table = means.directions, self.sayings.table.iloc[positions]
+        texts, reviews = (self.sayings.table[name].to_numpy()[positions] for name in ("text", "reviews"))
+        merit = _merit(vectors, means.directions, whole.tocsr(), labels) + 0.015 * np.log(reviews)
         for at, members in enumerate(np.split(shares.indices, shares.indptr[1:-1]) if len(sizes) else ()):
             name = ""
             if common[at] or (tight[at] and not bare[at]):
-                name = name_of(table.iloc[members], (vectors[members] @ directions[at : at + 1])[:, 0], taken)
+                name = name_of(texts[members], merit[members], taken)
                 taken.add(name)
             counts = topics.loc[at]
             yield _Group(scope, counts.idxmax(), name, bool(bare[at] or not telling[at]), counts.sum())
 
 
-def _greatest(rows: csr_array) -> np.ndarray:
-    return rows.max(axis=1).toarray().ravel() if all(rows.shape) else np.zeros(rows.shape[0])
+def _merit(vectors: Vectors, directions: Vectors, usage: csr_array, labels: np.ndarray) -> np.ndarray:
+    """As a name for its group: how typical a saying is, and how many of the group's words it has."""
+    if not len(directions):
+        return np.zeros(len(labels))
+    own = directions[labels]
+    typical = (vectors.meaning * own.meaning).sum(1) + (vectors.words * own.words).sum(1)
+    return typical + 0.2 * (abs(vectors.words.sign()) * usage[labels]).sum(1)
 
 
-def _pruned(centres: Vectors) -> Vectors:
-    """With each centre's weightiest words alone, so that a saved model keeps no one review's."""
-    words = centres.words.tocoo()
-    kept = pd.Series(abs(words.data)).groupby(words.row).rank("first", ascending=False) <= _WORDS_A_CENTRE
-    entries = words.data[kept], (words.row[kept], words.col[kept])
-    return Vectors(centres.meaning, csr_array(entries, words.shape))
+def _greatest(rows: csr_array, count: int) -> csr_array:
+    """With each row's largest entries alone."""
+    entries = rows.tocoo()
+    kept = pd.Series(abs(entries.data)).groupby(entries.row).rank("first", ascending=False) <= count
+    return csr_array((entries.data[kept], (entries.row[kept], entries.col[kept])), rows.shape)

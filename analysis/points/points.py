@@ -47,6 +47,7 @@ class Side:
         return {
             "centre": self.frame.centre,
             "vocabulary": frame_to_plain(self.frame.words.rename_axis("word")),
+            "subjects": self.frame.subjects,
             "meaning": self.centres.meaning,
             "words": [words.data, words.indices, words.indptr],
             "points": self.points,
@@ -55,7 +56,7 @@ class Side:
 
     @classmethod
     def from_plain(cls, plain: Plain) -> "Side":
-        frame = Frame(plain["centre"], frame_from_plain(plain["vocabulary"]))
+        frame = Frame(plain["centre"], frame_from_plain(plain["vocabulary"]), plain["subjects"])
         words = csr_array(tuple(plain["words"]), (len(plain["points"]), len(frame.words)))
         words.check_format()
         return cls(frame, Vectors(plain["meaning"], words), plain["points"], plain["scopes"])

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy.sparse import csr_array
 
-from topicmood.analysis.points.words import VERDICT, words_of
+from topicmood.analysis.points.words import SCALE, VERDICT, words_of
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.reading.reviews import Reviews
@@ -28,7 +28,8 @@ class Sayings:
         of_passage: Each passage's saying, as a position in the rest.
         table: `text`, and `reviews`, the number of differently written reviews that say it.
         words: saying × `vocabulary`, with the signs of `words_of`.
-        judges: Whether it has a word of bare praise or blame, which `words` leaves out.
+        describes: By word, whether it is on a scale or in the lexicon.
+        judges: Whether a saying has a word of bare praise or blame, which `words` leaves out.
         meaning: saying × width, if an encoder read the corpus; otherwise the width is 0.
     """
 
@@ -36,6 +37,7 @@ class Sayings:
     table: pd.DataFrame
     words: csr_array
     vocabulary: pd.Index
+    describes: np.ndarray
     judges: np.ndarray
     meaning: np.ndarray
 
@@ -58,7 +60,9 @@ class Sayings:
         words = csr_array((signs, columns, np.cumsum([0, *map(len, found)])), (len(found), len(vocabulary)))
         saying = pd.Series(pd.factorize(own["clean"])[0][review]).groupby(codes).nunique()
         table = pd.DataFrame({"text": texts, "reviews": saying.to_numpy()})
-        return cls(codes, table, words, pd.Index(vocabulary, dtype=object), judges, meaning[first])
+        polarity = languages.main.lexicon.polarity
+        describes = np.array([word[0] == SCALE or polarity(word) != 0 for word in vocabulary], bool)
+        return cls(codes, table, words, pd.Index(vocabulary, dtype=object), describes, judges, meaning[first])
 
     @property
     def is_empty(self) -> np.ndarray:

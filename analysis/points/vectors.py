@@ -1,6 +1,6 @@
 """Sayings as vectors: the encoder's meaning, beside their words."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -10,12 +10,21 @@ from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.points.words import PART, SCALE
 
 # The encoder joins paraphrases, and the words keep "stale dishes" from "few dishes".
-_SHARE_OF_WORDS = 0.38
-# What a word weighs, against its rarity, by its first character.
-_KINDS = {SCALE: 1.4, PART: 0.8}
+_SHARE_OF_WORDS = 0.42
+# What a word weighs, against its rarity: by its first character, and if it does not lean at all.
+_KINDS, _UNLEANING = {SCALE: 1.4, PART: 0.8}, 0.3
 # A word that nobody else uses links nothing, but shows that the saying is about something more.
 _UNKNOWN_WEIGHT = 2.0
-_FEW = 5
+#: A word that leans this far tells what is wrong, or right.
+TELLING = np.float32(0.55)
+# The entry that keeps sayings with such a word from those that only name a subject.
+_APART = 0.2
+# "The milk leaked" is mostly milk to the encoder. Where another word tells more, this much of a subject is
+# taken out, if it has this share of all sayings.
+_TAKEN_OUT, _EVERYWHERE = 0.7, 0.03
+_FEW, _LEAST_USES = 5, 3
+# Of a group's mean.
+_USUAL_LENGTH = 0.7
 
 
 @dataclass(frozen=True)
@@ -43,9 +52,7 @@ class Vectors:
 
     def means(self, labels: np.ndarray) -> "Vectors":
         """One for each label from 0; -1 is none."""
-        return self.mixed(shares_of(labels))
-
-    def mixed(self, weights: csr_array) -> "Vectors":
+        weights = shares_of(labels)
         return Vectors(weights @ self.meaning, weights @ self.words)
 
     @property
@@ -53,8 +60,16 @@ class Vectors:
         return np.sqrt((self.meaning**2).sum(1) + self.words.power(2).sum(1))
 
     @property
+    def centres(self) -> "Vectors":
+        """Of means: halfway to their directions, so that a loose group draws less than a tight one."""
+        return self._over(np.sqrt(_USUAL_LENGTH * self.lengths))
+
+    @property
     def directions(self) -> "Vectors":
-        scale = 1 / np.maximum(self.lengths, 1e-9)[:, None]
+        return self._over(self.lengths)
+
+    def _over(self, lengths: np.ndarray) -> "Vectors":
+        scale = 1 / np.maximum(lengths, 1e-9)[:, None]
         return Vectors(self.meaning * scale, (self.words * scale).tocsr())
 
 
@@ -66,10 +81,12 @@ class Frame:
         centre: Their mean meaning, which is mostly the product and the mood.
         words: `weight` and `lean`, by word. The lean, from 0 to 1, is how far a word belongs to this
             sentiment alone: "salty" says what is wrong, and "soup" only where.
+        subjects: What each of the first `words` adds to a meaning. Those are the product's commonest subjects.
     """
 
     centre: np.ndarray
     words: pd.DataFrame
+    subjects: np.ndarray
 
     @classmethod
     def fit(cls, sayings: Sayings, own: np.ndarray, others: np.ndarray) -> "Frame":
@@ -77,31 +94,40 @@ class Frame:
         used, elsewhere = (_uses(sayings, positions) for positions in (own, others))
         rate, other_rate = used / max(len(own), 1), (elsewhere + 0.5) / (len(others) + 1)
         # A scale has a use at each end, and leans as the end that leans more.
-        lean = np.clip((rate - other_rate) / (rate + other_rate), 0, 1)
-        lean = np.where(used > 1, lean, 0).max(0)
-        kinds = np.array([_KINDS.get(word[0], 1) for word in sayings.vocabulary])
-        weight = np.log1p(len(own) / (used.sum(0) + _FEW)) * (1 + lean) / 2 * kinds
+        lean = np.where(used >= _LEAST_USES, (rate - other_rate) / (rate + other_rate), 0).max(0).clip(0)
+        lean = np.maximum(lean, TELLING * sayings.describes)
+        used, kinds = used.sum(0), np.array([_KINDS.get(word[0], 1) for word in sayings.vocabulary])
+        weight = np.log1p(len(own) / (used + _FEW)) * (_UNLEANING + (1 - _UNLEANING) * lean) * kinds
+        is_subject = (used >= max(_EVERYWHERE * len(own), 4 * _FEW)) & (lean < TELLING) & (kinds == 1)
+        order = np.concatenate([np.flatnonzero(is_subject), np.flatnonzero(~is_subject & (used > 1))])
         words = pd.DataFrame({"weight": weight, "lean": lean}, sayings.vocabulary, dtype=np.float32)
+
         # A few sayings may all make one point, which their mean would take away.
-        centre = sayings.meaning[own].sum(0, np.float64) / (len(own) + 10 * _FEW)
-        return cls(centre.astype(np.float32), words[used.sum(0) > 1])
+        centre = (sayings.meaning[own].sum(0, np.float64) / (len(own) + 10 * _FEW)).astype(np.float32)
+        named = sayings.words[own][:, is_subject]
+        products = (named.T @ named).toarray() + _FEW * np.eye(named.shape[1])
+        subjects = np.linalg.solve(products, named.T @ (sayings.meaning[own] - centre))
+        return cls(centre, words.iloc[order], subjects.astype(np.float32))
 
     def extended(self, other: "Frame") -> "Frame":
-        return Frame(
-            self.centre, pd.concat([self.words, other.words.drop(self.words.index, errors="ignore")])
-        )
+        new = other.words.drop(self.words.index, errors="ignore")
+        return replace(self, words=pd.concat([self.words, new]))
 
     def vectors(self, sayings: Sayings, positions: np.ndarray) -> Vectors:
-        share = _SHARE_OF_WORDS if len(self.centre) else 1
-        meaning = sayings.meaning[positions] - self.centre
-        meaning *= np.sqrt(1 - share) / (np.linalg.norm(meaning, axis=1, keepdims=True) + 1e-9)
-        words = sayings.words[positions].tocoo()
-        column = self.words.index.get_indexer(sayings.vocabulary)[words.col]
-        values = words.data * np.append(self.words["weight"], np.float32(_UNKNOWN_WEIGHT))[column]
-        values *= np.sqrt(share / np.bincount(words.row, values**2)[words.row])
+        share, found = _SHARE_OF_WORDS if len(self.centre) else 1, sayings.words[positions].tocoo()
+        column = self.words.index.get_indexer(sayings.vocabulary)[found.col]
+        values = found.data * np.append(self.words["weight"], np.float32(_UNKNOWN_WEIGHT))[column]
+        values *= np.sqrt(share / np.bincount(found.row, values**2)[found.row])
         known = column >= 0
-        entries = values[known], (words.row[known], column[known])
-        return Vectors(meaning, csr_array(entries, (len(positions), len(self.words))))
+        words = csr_array(
+            (values[known], (found.row[known], column[known])), (len(positions), len(self.words))
+        )
+
+        tells = (abs(words) @ (self.words["lean"].to_numpy() >= TELLING) > 0)[:, None]
+        subjects = words[:, : len(self.subjects)].sign() @ (_TAKEN_OUT * self.subjects)
+        meaning = sayings.meaning[positions] - self.centre - tells * subjects
+        meaning *= np.sqrt(1 - share) / (np.linalg.norm(meaning, axis=1, keepdims=True) + 1e-9)
+        return Vectors(np.hstack([meaning, np.where(tells, _APART, -_APART)], dtype=np.float32), words)
 
 
 def shares_of(labels: np.ndarray) -> csr_array:

@@ -1,7 +1,7 @@
 """The words by which two sayings are compared."""
 
 import re
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from topicmood.preprocessing.language import Language, Tag
@@ -10,7 +10,7 @@ from topicmood.preprocessing.opinions.negation import denials
 
 #: Stands for all the words that praise or blame without saying what for.
 VERDICT = "*"
-#: Before a negated word; before a scale, which is named by its first word; before a character of a word.
+#: Before a negated word; before a scale, which is named by its first word; before a part of a word.
 DENIED, SCALE, PART = "-", "±", "+"
 
 _DATA = Path(__file__).with_name("data")
@@ -18,7 +18,8 @@ _CONTENT = (Tag.NOUN, Tag.VERB, Tag.ADJECTIVE)
 _EMPTY_THEMES = ("总体", "回购")
 _HAN = re.compile("[\u4e00-\u9fff]+")
 # The segmenter leaves some degree words joined to what they modify.
-_DEGREE = "够太偏过较略超"
+_DEGREE = "够太偏过较略超小很好"
+_STEM = 6
 _NOT_ENOUGH = ["ไม่", "พอ"]
 
 #: A word, and 1; or a scale, and the end at which the word stands.
@@ -38,8 +39,8 @@ def words_of(language: Language, text: str) -> dict[str, int]:
 
 
 @cache
-def _verdicts() -> frozenset[str]:
-    return frozenset(word.replace("_", " ") for word in bundled_words(_DATA / "verdicts.txt"))
+def _listed(name: str) -> frozenset[str]:
+    return frozenset(word.replace("_", " ") for word in bundled_words(_DATA / f"{name}.txt"))
 
 
 @cache
@@ -54,20 +55,28 @@ def _ends() -> dict[str, Signed]:
     }
 
 
+@lru_cache(maxsize=100_000)
 def _forms(language: Language, word: str, denied: bool) -> list[Signed]:
+    if word in _listed("wholes"):
+        return []
     if _is_verdict(language, word):
         return [(VERDICT, 1)]
-    if end := _ends().get(word) or _ends().get(word.lstrip(_DEGREE)):
+    if (bare := word[1:]) and word[0] in _DEGREE and (bare in _ends() or language.lexicon.polarity(bare)):
+        return _forms(language, bare, denied)
+    if end := _ends().get(word):
         return [(end[0], -end[1] if denied else end[1])]
     forms = [word, DENIED + word] if denied else [word]
-    # 陈旧, 老旧 and 旧 are alike by a character, and "stop work" and "not work" by a word.
-    parts = word if _HAN.fullmatch(word) else word.split() if " " in word else ()
-    forms += [PART + part if len(part) == 1 else part for part in parts if part not in language.stop_words]
+    # 陈旧, 老旧 and 旧 are alike by a character, and "connect" and "connection" by a stem.
+    if _HAN.fullmatch(word):
+        forms += [PART + character for character in word if character not in language.stop_words]
+    elif word.isascii():
+        parts = set(word.split()) - language.stop_words - _listed("verdicts")
+        forms += [PART + part[:_STEM] for part in sorted(parts)]
     return [(form, 1) for form in forms]
 
 
 def _is_verdict(language: Language, word: str) -> bool:
-    grammar, verdicts = getattr(language, "grammar", None), _verdicts()
+    grammar, verdicts = getattr(language, "grammar", None), _listed("verdicts")
     if word in verdicts or (grammar and grammar.themes.get(word) in _EMPTY_THEMES):
         return True
     return " " in word and all(part in verdicts or part in language.stop_words for part in word.split())
