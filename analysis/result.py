@@ -17,6 +17,7 @@ from topicmood.analysis.files import (
     WORKBOOK_FILE,
     analysis_files,
 )
+from topicmood.analysis.findings.shareable import shareable
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.plots.charts import Charts
 from topicmood.analysis.presentation.report.page import report_page
@@ -47,16 +48,20 @@ class Analysis(Findings):
     inputs: tuple[Path, ...] = ()
 
     def summary(self) -> str:
-        """The topics with their top terms, and the changes, as text."""
-        return terminal_summary(self)
+        """The complaints to fix first, the topics with their top terms, and the changes, as text."""
+        return terminal_summary(self._shareable)
 
     def report(self) -> str:
         """The text of report.html."""
-        return report_page(self, self._words)
+        return report_page(self._shareable, self._words)
 
     def plot_topics(self) -> "Figure":
         """Every topic's opinions, and its positive share with the interval."""
         return self._figure(self._charts.ranking())
+
+    def plot_points(self, topic: int | None = None, sentiment: str = "negative") -> "Figure":
+        """The leading points of a topic, or of all: their reviews, and the stars that they cost."""
+        return self._figure(self._charts.points(topic, sentiment), topic)
 
     def plot_trend(self, topic: int | None = None) -> "Figure":
         """A topic's positive share and volume in each period; by default, those of all topics together."""
@@ -74,6 +79,10 @@ class Analysis(Findings):
     def plot_comparison(self, topic: int | None = None) -> "Figure":
         """The values of the column `by` on one topic; by default, on all."""
         return self._figure(self._charts.comparison(topic), topic)
+
+    def plot_comparison_trend(self, topic: int | None = None) -> "Figure":
+        """The largest values of the column `by` over time, on one topic; by default, on all together."""
+        return self._figure(self._charts.comparison_trend(topic), topic)
 
     def plot_emotions(self) -> "Figure":
         """The emotions of the reviews that speak of each topic."""
@@ -118,7 +127,11 @@ class Analysis(Findings):
         return self.summary()
 
     def _repr_html_(self) -> str:
-        return notebook_summary(self, self._words)
+        return notebook_summary(self._shareable, self._words)
+
+    @cached_property
+    def _shareable(self) -> Findings:
+        return shareable(self)
 
     @cached_property
     def _words(self) -> Wording:

@@ -1,25 +1,27 @@
-"""What to tell first: the largest complaints, praise and changes, each with words that reviewers wrote."""
+"""What to tell first: the complaints to fix, the praise and the changes, each with a reviewer's words."""
 
 from collections.abc import Iterator
+from itertools import islice
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from topicmood.analysis.findings.changes import SENTIMENT_OF, Change, each_change
+from topicmood.analysis.findings.selection import Selection
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.findings.voices import Quote
 
-#: This many topics lead for each sentiment, and this many changes.
-LEADERS = 3
-_PAIRS, _TERMS = 3, 4
+#: This many lead for each sentiment, which is "" under a model that has none.
+LEADERS = {"negative": 5, "positive": 4, "": 6}
+_FEWEST_POINTS, _NEWS, _PAIRS, _TERMS, _QUOTES_TRIED = 3, 3, 3, 4, 12
 _RANKED_BY = {"positive": "praising", "negative": "complaining", "": "reviews"}
 
 
 class Leader(NamedTuple):
-    """A topic that many reviews praise or complain of. A phrase is an aspect and its opinion, or a term."""
+    """A point or, where there are too few, a topic. Only a topic has phrases: pairs of words, or terms."""
 
-    topic: int
-    sentiment: str
+    selection: Selection
     reviews: int
     phrases: list[tuple[str, ...]]
     quote: Quote
@@ -33,58 +35,75 @@ class News(NamedTuple):
 
 
 class Headlines(NamedTuple):
-    """No review is quoted twice while there is another.
-
-    Attributes:
-        leaders: By sentiment, which is "" under a model that has none.
-        least_liked: The topic whose positive share is most surely low, of those that are not doubted.
-    """
+    """`leaders` is by sentiment. No review is quoted twice while there is another."""
 
     leaders: dict[str, list[Leader]]
     news: list[News]
-    least_liked: int | None
 
 
 def find_headlines(findings: Findings) -> Headlines:
-    topics = _specific_topics(findings)
     quoted: set[int] = set()
-    news = list(_news(findings, quoted))
-    leaders = {
-        sentiment: list(_leaders(findings, topics.index, sentiment, quoted))
-        for sentiment in findings.sentiments
-        if sentiment in _RANKED_BY
-    }
-    disliked = topics[~topics["doubted"] & (topics["negative"] > 0)]
-    return Headlines(leaders, news, None if disliked.empty else int(disliked["high"].idxmin()))
+    leaders = {}
+    for sentiment in filter(findings.sentiments.__contains__, LEADERS):
+        found = list(islice(_leading_points(findings, sentiment, quoted), LEADERS[sentiment]))
+        if len(found) < _FEWEST_POINTS:
+            covered = [leader.selection.topic for leader in found]
+            found += islice(
+                _leading_topics(findings, sentiment, covered, quoted), LEADERS[sentiment] - len(found)
+            )
+        leaders[sentiment] = found
+    return Headlines(leaders, list(_news(findings, quoted)))
 
 
-def _specific_topics(findings: Findings) -> pd.DataFrame:
-    """Generic praise and blame give nothing to act on, so their topic leads only if there is no other.
+def _leading_points(findings: Findings, sentiment: str, quoted: set[int]) -> Iterator[Leader]:
+    points = findings.points[findings.points["sentiment"] == sentiment]
+    if sentiment == "positive":  # Complaints have a rank, which allows for this.
+        points = points.sort_values("vague", kind="stable")
+    for point in points.itertuples():
+        quote = _quote_of_point(findings, point.point, findings.point_quotes(point.point), quoted)
+        yield Leader(Selection(point.topic, point.point), point.reviews, [], quote)
 
-    The topic of the leftovers never does.
-    """
-    topics = findings.ranked_topics[findings.ranked_topics["topic"] != findings.model.other]
-    generic = topics["topic"].isin(findings.model.general)
-    return topics if generic.all() else topics[~generic]
+
+def _quote_of_point(findings: Findings, point: int, positions: np.ndarray, quoted: set[int]) -> Quote:
+    """One of the best, if possible in other words than the name, which stands above it."""
+    name = findings.model.points.table.at[point, "name"].lower()
+    quotes = map(findings.voices.quote_at, positions[:_QUOTES_TRIED])
+    best = min(quotes, key=lambda quote: (quote.row in quoted, quote.opinion.lower() in name))
+    quoted.add(best.row)
+    return best
 
 
-def _leaders(findings: Findings, topics: pd.Index, sentiment: str, quoted: set[int]) -> Iterator[Leader]:
+def _leading_topics(
+    findings: Findings, sentiment: str, covered: list[int], quoted: set[int]
+) -> Iterator[Leader]:
     voices, reviews = findings.voices, findings.shares.topics.set_index("topic")[_RANKED_BY[sentiment]]
-    reviews = reviews[reviews.index.isin(topics) & (reviews > 0)]
-    for topic, count in reviews.nlargest(LEADERS if sentiment else 2 * LEADERS).items():
+    reviews = reviews[reviews.index.isin(_specific_topics(findings).difference(covered)) & (reviews > 0)]
+    for topic, count in reviews.sort_values(ascending=False, kind="stable").items():
         phrases: list[tuple[str, ...]]
         if voices.has_pairs:
             phrases = [tuple(filter(None, pair)) for pair in voices.clearest_pairs(topic, sentiment, _PAIRS)]
         else:
             phrases = [(term,) for term in findings.term_counts(topic, sentiment).nlargest(_TERMS).index]
-        yield Leader(topic, sentiment, count, phrases, voices.quote(topic, sentiment, None, quoted))
+        quote = voices.quote(voices.positions(topic, sentiment), sentiment, quoted)
+        yield Leader(Selection(topic, sentiment=sentiment), count, phrases, quote)
+
+
+def _specific_topics(findings: Findings) -> pd.Index:
+    """Generic praise and blame give nothing to act on, so their topic leads only if there is no other.
+
+    The topic of the leftovers never does.
+    """
+    topics = findings.ranked_topics.index.drop([findings.model.other], errors="ignore")
+    generic = topics.isin(findings.model.general)
+    return topics if generic.all() else topics[~generic]
 
 
 def _news(findings: Findings, quoted: set[int]) -> Iterator[News]:
     voices = findings.voices
     for change in each_change(_leading_changes(findings.changes, findings.ranked_topics["doubted"])):
-        where = change.topic, SENTIMENT_OF[change.direction], change.period
-        yield News(change, voices.quote(*where, quoted) if len(voices.positions(*where)) else None)
+        sentiment = SENTIMENT_OF[change.direction]
+        positions = Selection(change.topic, None, sentiment, change.period).positions(voices)
+        yield News(change, voices.quote(positions, sentiment, quoted) if len(positions) else None)
 
 
 def _leading_changes(changes: pd.DataFrame, doubted: pd.Series) -> pd.DataFrame:
@@ -95,4 +114,4 @@ def _leading_changes(changes: pd.DataFrame, doubted: pd.Series) -> pd.DataFrame:
     latest = trusted[trusted["period"] == trusted["period"].max()].head(1)
     worst = trusted[trusted["direction"] == "worse"].head(1)
     chosen = pd.concat([latest, worst, ordered.drop_duplicates("topic"), ordered]).drop_duplicates()
-    return chosen.head(LEADERS).sort_values(["doubted", "period", "size"], ascending=[True, False, False])
+    return chosen.head(_NEWS).sort_values(["doubted", "period", "size"], ascending=[True, False, False])

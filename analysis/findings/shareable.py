@@ -16,7 +16,7 @@ from topicmood.analysis.findings.contact_details import (
     mask_contacts,
     may_hold_contacts,
 )
-from topicmood.analysis.findings.entities import with_decoded
+from topicmood.analysis.findings.entities import decoded, with_decoded
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.tables import Findings
 from topicmood.preprocessing.reading.cleaning import blank_replies
@@ -66,6 +66,16 @@ class _Shareable(Findings):
     @cached_property
     def shares(self) -> Shares:
         return self.original.shares
+
+    @cached_property
+    def points(self) -> pd.DataFrame:
+        """With no `quote`, which is cut from the text as written."""
+        points = self.original.points.drop(columns="quote")
+        names = self.model.points.table["name"][points["point"]].array
+        return points.assign(name=names, topic_name=self._named(points)["name"])
+
+    def point_quotes(self, point: int) -> np.ndarray:
+        return self.original.point_quotes(point)
 
     @cached_property
     def changes(self) -> pd.DataFrame:
@@ -122,11 +132,17 @@ def shareable(findings: Findings) -> Findings:
     masked = _masked(own_words)
     differs = own_words != masked
     secrets = _secrets(findings, own_words[differs], masked[differs])
-    names = _distinct(map(secrets.masked, model.names))
+    points = model.points.table.assign(name=model.points.table["name"].map(decoded).map(secrets.masked))
+    masked_model = replace(
+        model,
+        names=tuple(_distinct(map(secrets.masked, model.names))),
+        points=replace(model.points, table=points),
+    )
+    is_same = masked_model.names == tuple(model.names) and points.equals(model.points.table)
     return _Shareable(
         replace(reviews, table=reviews.table.assign(text=masked)),
         findings.corpus,
-        model if names == list(model.names) else replace(model, names=tuple(names)),
+        model if is_same else masked_model,  # A copy would have to judge its topics again.
         _without_secrets(passages, secrets),
         findings.by,
         emotions=findings.emotions,
@@ -168,7 +184,7 @@ def _secrets(findings: Findings, written: pd.Series, masked: pd.Series) -> _Secr
     elsewhere = np.bincount(terms.symbols[np.repeat(~is_own, terms.lengths)], minlength=len(terms.vocabulary))
     own_terms = terms.vocabulary[elsewhere == 0]
     own = passages[passages["row"].isin(written.index)]
-    words = _words([*own_terms, *own["aspect"], *own["head"]])
+    words = _words([*own_terms, *own["aspect"], *own["head"], *findings.model.points.table["name"]])
     words -= _words([*terms.vocabulary[elsewhere > 0], *masked])
     contacts = " ".join(folded(text[start:end]) for text in written for start, end in contact_spans(text))
     contacts = contacts.lower()

@@ -59,12 +59,9 @@ class Voices:
         sentiment = self.passages.get("sentiment", np.full(len(self.passages), ""))
         return self.passages.groupby(["topic", sentiment], observed=True).indices
 
-    def positions(self, topic: int, sentiment: str, period: str | None = None) -> np.ndarray:
+    def positions(self, topic: int, sentiment: str) -> np.ndarray:
         """The passages of a topic and sentiment; the sentiment is "" under a model that has none."""
-        found = self._positions.get((topic, sentiment), np.zeros(0, int))
-        if period is None:
-            return found
-        return found[self.period_codes[found] == self.corpus.reviews["period"].cat.categories.get_loc(period)]
+        return self._positions.get((topic, sentiment), np.zeros(0, int))
 
     def pairs(self, topic: int, sentiment: str) -> pd.Series:
         """How often each aspect met each opinion word, commonest first. An unnamed aspect is ""."""
@@ -100,10 +97,13 @@ class Voices:
     def excerpt(self, row: int, start: int, end: int) -> str:
         return "".join(_around(self.reviews.table.at[row, "text"], start, end))
 
-    def quote(self, topic: int, sentiment: str, period: str | None, quoted: set[int]) -> Quote:
+    def quote(self, positions: np.ndarray, sentiment: str, quoted: set[int]) -> Quote:
         """A typical, clear opinion from a short review whose stars agree. Adds its row to `quoted`."""
-        positions = self.positions(topic, sentiment, period)
-        said = self.passages.iloc[positions].assign(clarity=self._clarity(positions, sentiment))
+        said = (
+            self.passages.iloc[positions]
+            .set_axis(positions)
+            .assign(clarity=self._clarity(positions, sentiment))
+        )
         named = said["aspect"] != ""
         merit = 3 * said["clarity"] + named - 9 * said["row"].isin(quoted)
         for words in (["aspect"], ["aspect", "head" if self.has_pairs else "opinion"]):
@@ -117,11 +117,16 @@ class Voices:
         stars = (reviews["rating"].fillna(3) - 3) * {"positive": 1, "negative": -1}.get(sentiment, 0)
         merit = said["merit"] + stars.clip(upper=1) / 2 - np.abs(np.log(size / (0.8 * _QUOTE_BYTES))) / 2
         merit -= (reviews["text"] != reviews["clean"]) + 2 * reviews["text"].map(_repetition)
-        best = merit.idxmax()
-        (row, start, end), review = said.loc[best, ["row", "start", "end"]], reviews.loc[best]
-        quoted.add(row)
-        time, rating = (None if pd.isna(review[name]) else review[name] for name in ("time", "rating"))
-        return Quote(int(row), *_around(review["text"], start, end), time, rating)
+        best = self.quote_at(merit.idxmax())
+        quoted.add(best.row)
+        return best
+
+    def quote_at(self, position: int) -> Quote:
+        row, start, end = (int(self.passages[name].iat[position]) for name in ("row", "start", "end"))
+        text, time, rating = (self.reviews.table.at[row, name] for name in ("text", "time", "rating"))
+        return Quote(
+            row, *_around(text, start, end), *(None if pd.isna(each) else each for each in (time, rating))
+        )
 
 
 def _repetition(text: str) -> float:

@@ -1,11 +1,14 @@
 """An analysis in short: as plain text for a terminal, and as a table for a notebook."""
 
 from collections.abc import Iterator
+from functools import partial
 
+from topicmood.analysis.findings.headlines import find_headlines
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.convergence import verdict_and_next_step
+from topicmood.analysis.presentation.leaders import Worded, name_of, worded_leaders
 from topicmood.analysis.presentation.news import Told, changes_of_mix, real_changes, why_no_change
-from topicmood.analysis.presentation.overview import labelled_topics, scope
+from topicmood.analysis.presentation.overview import labelled_topics, scope, trust
 from topicmood.analysis.presentation.shell import render
 from topicmood.analysis.presentation.wording import UNRELIABLE_MARK, Wording, for_terminal, percent
 
@@ -15,7 +18,13 @@ _MOST_CHANGES, _MOST_OF_MIX = 12, 3
 def terminal_summary(findings: Findings) -> str:
     words = Wording("en")
     verdict = " ".join(verdict_and_next_step(findings.model, words))
-    lines = [verdict, ", ".join(scope(findings, words)), "", *_topic_lines(findings)]
+    lines = [
+        verdict,
+        ", ".join(scope(findings, words)),
+        "",
+        *_complaint_lines(findings, words),
+        *_topic_lines(findings),
+    ]
     if findings.has_sentiment:
         lines += ["", *_change_lines(findings, words)]
     return for_terminal(lines)
@@ -26,11 +35,31 @@ def notebook_summary(findings: Findings, words: Wording) -> str:
         "notebook.html",
         words=words,
         scope=scope(findings, words),
+        complaints=_complaints(findings, words),
+        trust=trust(findings, words),
+        name=partial(name_of, findings=findings),
         topics=labelled_topics(findings),
         changes=real_changes(findings, words) + changes_of_mix(findings, words),
         has_sentiment=findings.has_sentiment,
         mark=UNRELIABLE_MARK,
     )
+
+
+def _complaints(findings: Findings, words: Wording) -> list[Worded]:
+    """Points only, since the table of topics follows."""
+    leaders = worded_leaders(find_headlines(findings), findings, words).get("negative", [])
+    return [each for each in leaders if each.selection.point is not None]
+
+
+def _complaint_lines(findings: Findings, words: Wording) -> Iterator[str]:
+    if not (complaints := _complaints(findings, words)):
+        return
+    yield words("fix_first") + ", with 90% intervals:"
+    for rank, each in enumerate(complaints, 1):
+        figures = [each.reviews, each.share, each.stars, each.trend and each.trend.text.lstrip("↗↘ ")]
+        yield f"{rank:5}  {each.name}: {', '.join(filter(None, figures)).replace('★', ' stars')}"
+        yield f'       "{each.quote.before}{each.quote.opinion}{each.quote.after}"'
+    yield from (trust(findings, words), "")
 
 
 def _topic_lines(findings: Findings) -> Iterator[str]:
@@ -51,8 +80,8 @@ def _topic_lines(findings: Findings) -> Iterator[str]:
 def _change_lines(findings: Findings, words: Wording) -> Iterator[str]:
     def listed(changes: list[Told], most: int, verb: str, file: str) -> Iterator[str]:
         for change in changes[:most]:
-            topic = change.selection.topic
-            yield f"{topic:5}  {findings.model.names[topic]}{verb} {change.when}: {change.how_far}"
+            name = name_of(change.selection, findings)
+            yield f"{change.selection.topic:5}  {name}{verb} {change.when}: {change.how_far}"
         if len(changes) > most:
             yield f"       and {len(changes) - most} more, in {file}"
 

@@ -80,9 +80,8 @@ def test_the_leftovers_are_one_topic_and_never_a_finding(tmp_path):
     assert analysis.model.names[other] == "other"
     assert analysis.topics.set_index("topic")["negative"].idxmax() == other
     assert analysis.ranked_topics.index[-1] == other
-    headlines = find_headlines(analysis)
-    assert {leader.topic for leader in headlines.leaders["negative"]} == {0, 1}
-    assert headlines.least_liked != other
+    leaders = find_headlines(analysis).leaders["negative"]
+    assert {leader.selection.topic for leader in leaders} == {0, 1}
     assert other not in set(analysis.changes["topic"])
     assert topicmood.load(tmp_path).other == other
 

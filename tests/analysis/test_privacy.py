@@ -188,6 +188,20 @@ def test_highlights_stay_on_their_words():
     assert shown[3] == "The bed was awful."
 
 
+def test_points_names_and_quotes_are_masked_in_the_report_and_the_summaries():
+    texts = [
+        f"Ring 139-1234-0007, the hotline was {word}." for word in ("useless", "very useless", "so useless")
+    ]
+    analysis = topicmood.analyze(pd.DataFrame({"text": [*texts, *ENGLISH]}), **QUICK)
+    points = analysis.model.points
+    renamed = replace(points, table=points.table.assign(name="ann@example.com is <useless>"))
+    analysis = replace(analysis, model=replace(analysis.model, points=renamed))
+    for shown in (analysis.report(), analysis.summary(), analysis._repr_html_()):
+        assert f"{'*' * 15} is" in shown and f"Ring {'*' * 13}," in shown
+        assert not re.search("ann@|1234|zelda|Xavier", shown)
+    assert "<useless>" not in analysis.report() + analysis._repr_html_()
+
+
 def test_names_and_seeds_that_the_user_gave_are_masked_too():
     seeds = {"calls to 13912340007": ["manager", "13912340007"]}
     analysis = topicmood.analyze(

@@ -22,6 +22,10 @@ def figures(analysis):
     made = [analysis.plot_topics(), analysis.plot_network(topic)]
     if not analysis.trends.empty:
         made += [analysis.plot_trend(), analysis.plot_trend(topic), analysis.plot_changes()]
+    if analysis.has_sentiment:
+        made += [analysis.plot_points(), analysis.plot_points(topic, "positive")]
+    if analysis.by and not analysis.trends.empty:
+        made += [analysis.plot_comparison_trend(), analysis.plot_comparison_trend(topic)]
     if analysis.by:
         made += [analysis.plot_comparison(), analysis.plot_comparison(topic)]
     return made
@@ -98,7 +102,7 @@ def test_a_plot_draws_its_table(demo):
     dots = next(trace for trace in figure.data if trace.customdata is not None)
     own = analysis.trends.query("topic == 2")
     assert np.allclose(dots.customdata, own[["positive_share", "low", "high", "opinions"]], atol=1e-4)
-    assert len(figures(analysis)) == 7
+    assert len(figures(analysis)) == 11
 
 
 def test_a_later_run_removes_outdated_results_but_not_a_file_of_the_user(demo, tmp_path):
@@ -136,7 +140,7 @@ def test_every_model_gives_a_report(sample, tmp_path, model):
     topics, page = read(tmp_path, "topics"), visible((tmp_path / "report.html").read_text("utf-8"))
     opinions = read(tmp_path, "opinions")
     assert topics["opinions"].sum() == len(opinions)
-    assert ("Top complaints" in page) == (model != "wlda") == topics["positive_share"].notna().all()
+    assert ("Top praise" in page) == (model != "wlda") == topics["positive_share"].notna().all()
     if model != "wlda":
         positive = (opinions["sentiment"] == "positive").groupby(opinions["topic"]).mean()
         assert np.allclose(topics["positive_share"], positive, atol=1e-6)

@@ -7,15 +7,22 @@ import pandas as pd
 from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.overview import labelled_topics
-from topicmood.analysis.presentation.plots import emotion_charts, share_charts, time_charts, word_charts
+from topicmood.analysis.presentation.plots import (
+    emotion_charts,
+    point_charts,
+    share_charts,
+    time_charts,
+    word_charts,
+)
 from topicmood.analysis.presentation.style import THIN, Chart
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.support.errors import InputError
 
-_MOST_GROUPS, _MOST_GROUPS_A_TOPIC = 24, 12
+_MOST_GROUPS, _MOST_LINES, _MOST_POINTS = 40, 6, 20
 # More tiles than this can be neither read nor kept small, so a heat map then shows the largest topics.
 _MOST_TILES = 12_000
 _ALL = -1
+_NOTHING_TO_COMPARE = "There is nothing to compare; pass by=COLUMN to analyze."
 
 
 class Charts:
@@ -39,6 +46,12 @@ class Charts:
         table = self.topics
         return share_charts.ranking(table, list(table["label"]), table["doubted"].to_numpy(), self.words)
 
+    def points(self, topic: int | None, sentiment: str) -> Chart:
+        self._check_sentiment(sentiment)
+        points = self.findings.points if topic is None else self._of(topic, self.findings.points)
+        points = points[points["sentiment"] == sentiment].head(_MOST_POINTS)
+        return word_charts.nothing(self.words) if points.empty else point_charts.ranking(points, self.words)
+
     def changes(self) -> Chart:
         self._need_dates()
         tallies, changes = (
@@ -60,8 +73,7 @@ class Charts:
     def words_of(self, topic: int, sentiment: str) -> Chart:
         """The aspect–opinion network or, under a model that has no aspects, the commonest terms."""
         self._of(topic, self.topics)
-        if sentiment not in self.findings.sentiments:
-            raise InputError(f"The sentiment must be one of {self.findings.sentiments}, not {sentiment!r}.")
+        self._check_sentiment(sentiment)
         if self.findings.voices.has_pairs:
             return word_charts.network(self.findings.voices.pairs(topic, sentiment), sentiment, self.words)
         return word_charts.terms(self.findings.term_counts(topic, sentiment), sentiment, self.words)
@@ -69,10 +81,10 @@ class Charts:
     def comparison(self, topic: int | None) -> Chart:
         tallies = self.findings.group_tallies
         if tallies is None:
-            raise InputError("There is nothing to compare; pass by=COLUMN to analyze.")
+            raise InputError(_NOTHING_TO_COMPARE)
         if topic is not None:
             tallies = self._of(topic, tallies)
-            tallies = tallies.nlargest(_MOST_GROUPS_A_TOPIC, "opinions").sort_values(
+            tallies = tallies.nlargest(_MOST_GROUPS, "opinions").sort_values(
                 "positive_share", ascending=False
             )
             thin = (tallies["opinions"] < THIN).to_numpy()
@@ -86,6 +98,17 @@ class Charts:
                 [overall.by(self.findings.groups).assign(topic=_ALL), tallies], ignore_index=True
             )
         return share_charts.group_map(tallies, self.groups, topics, self.words)
+
+    def comparison_trend(self, topic: int | None) -> Chart:
+        findings = self.findings
+        if findings.groups is None or findings.group_period_tallies is None:
+            raise InputError(_NOTHING_TO_COMPARE)
+        self._need_dates()
+        if topic is None:
+            tallies = findings.shares.overall.by_period_and(findings.groups)
+        else:
+            tallies = self._of(topic, findings.group_period_tallies)
+        return time_charts.group_lines(tallies, self.groups[:_MOST_LINES], findings.periods, self.words)
 
     def emotions(self) -> Chart:
         counts = self._emotion_counts().by_topic().loc[self.topics.index]
@@ -108,6 +131,10 @@ class Charts:
         if topic not in self.topics.index:
             raise InputError(f"No opinion has the topic {topic!r}; the table `topics` lists their numbers.")
         return table[table["topic"] == topic]
+
+    def _check_sentiment(self, sentiment: str) -> None:
+        if sentiment not in self.findings.sentiments:
+            raise InputError(f"The sentiment must be one of {self.findings.sentiments}, not {sentiment!r}.")
 
     def _need_dates(self) -> None:
         if self.findings.period_tallies.empty:

@@ -20,11 +20,15 @@ from topicmood.analysis.presentation.style import (
     axis,
     faded,
     heading,
+    label,
     layout,
     numbers,
     share_axis,
 )
 from topicmood.analysis.presentation.wording import Wording
+
+# None is the colour of a sentiment.
+_GROUP_COLOURS = (BLUE, "#dba932", "#8a5aa8", "#6fb7e0", "#7d8a3c", INK)
 
 
 def trend(tallies: pd.DataFrame, changes: pd.DataFrame, periods: pd.DataFrame, words: Wording) -> Chart:
@@ -69,6 +73,37 @@ def bars_over_time(periods: pd.DataFrame, **settings: object) -> Chart:
     margin = {"l": 44, "r": 12, "t": 24, "b": 26}
     stacked = layout(240, barmode="stack", margin=margin)
     return stacked | {"xaxis": _period_axis(periods, 8)} | settings
+
+
+def group_lines(tallies: pd.DataFrame, groups: list[str], periods: pd.DataFrame, words: Wording) -> Chart:
+    """A line for each group: its positive share or, with no sentiment, its opinions. Thin shares are gaps."""
+    has_shares = tallies["positive_share"].notna().any()
+    lines = []
+    for group, colour in zip(groups, _GROUP_COLOURS, strict=False):
+        own = _on_calendar(tallies[tallies["group"] == group], periods, words)
+        figures = share_hover(words) if has_shares else "%{y:,}<extra></extra>"
+        lines.append(
+            {
+                "type": "scatter",
+                "mode": "lines+markers",
+                "name": label(group, 40),
+                "y": numbers(
+                    own["positive_share"].mask(own["opinions"] < THIN) if has_shares else own["opinions"]
+                ),
+                "line": {"color": colour, "width": 2},
+                "hovertext": list(own["title"]),
+                "customdata": numbers(own[["positive_share", "low", "high", "opinions"]]),
+                "hovertemplate": "<b>%{fullData.name}</b> %{hovertext}<br>" + figures,
+            }
+        )
+    chart = bars_over_time(
+        periods,
+        height=340,
+        showlegend=True,
+        yaxis=share_axis() if has_shares else axis(rangemode="tozero"),
+        annotations=[heading(words("share" if has_shares else "opinions"), 0)],
+    )
+    return {"data": lines, "layout": chart}
 
 
 def _fitted_axis(tallies: pd.DataFrame, **settings: object) -> dict[str, object]:

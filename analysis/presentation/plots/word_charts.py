@@ -30,7 +30,7 @@ def network(pairs: pd.Series, sentiment: str, words: Wording) -> Chart:
     Two columns, unlike a force layout, never put one label on another, at any width.
     """
     if pairs.empty:
-        return _nothing(words)
+        return nothing(words)
     # A word's figure is of all its pairs, drawn or not.
     aspects, heads = (
         pairs.groupby(level).sum().sort_values(ascending=False, kind="stable") for level in ("aspect", "head")
@@ -117,7 +117,7 @@ def terms(counts: pd.Series, sentiment: str, words: Wording) -> Chart:
     """A topic's commonest terms, for the models that have no pairs."""
     counts = counts.nlargest(_TERMS)
     if counts.empty:
-        return _nothing(words)
+        return nothing(words)
     bars = {
         "type": "bar",
         "orientation": "h",
@@ -134,7 +134,7 @@ def _heights(names: Sequence[str]) -> pd.Series:
     return pd.Series((np.arange(len(names)) + 0.5) / len(names), names)
 
 
-def _nothing(words: Wording) -> Chart:
+def nothing(words: Wording) -> Chart:
     note = {"text": words("none_found"), "showarrow": False, "font": {"color": MUTED}}
     hidden = {"xaxis": axis(visible=False, range=[-1, 1]), "yaxis": axis(visible=False, range=[-1, 1])}
     return {"data": [], "layout": layout(80, annotations=[note | {"x": 0, "y": 0}], **hidden)}

@@ -29,7 +29,7 @@ class Ledger:
         undated = [UNKNOWN] if UNKNOWN in findings.corpus.labels("period") else []
         return {
             "topic": list(map(str, findings.ranked_topics.index)),
-            "point": [],
+            "point": list(map(str, findings.points["point"])),
             "sentiment": list(filter(None, findings.sentiments)),
             "period": [*findings.periods.index, *undated],
             "group": [] if findings.groups is None else list(findings.groups.categories),

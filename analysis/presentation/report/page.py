@@ -1,11 +1,12 @@
 """report.html: the findings about all reviews as text, and the data from which its script draws the rest."""
 
+from functools import partial
 from urllib.parse import urlencode
 
 from topicmood.analysis.findings.history import SURE
 from topicmood.analysis.findings.selection import Selection
-from topicmood.analysis.findings.shareable import shareable
 from topicmood.analysis.findings.tables import Findings
+from topicmood.analysis.presentation.leaders import name_of
 from topicmood.analysis.presentation.news import changes_of_mix, real_changes
 from topicmood.analysis.presentation.overview import labelled_topics, scope, trust
 from topicmood.analysis.presentation.report.about import about_section
@@ -20,7 +21,7 @@ _LANGUAGE_TAGS = {"chinese": "zh", "thai": "th", "english": "en"}
 
 
 def report_page(findings: Findings, words: Wording) -> str:
-    findings = shareable(findings)
+    """The page is sent on, so the findings should be `shareable`."""
     changes, of_mix = real_changes(findings, words), changes_of_mix(findings, words)
     return render(
         "report/page.html",
@@ -31,6 +32,8 @@ def report_page(findings: Findings, words: Wording) -> str:
         of_mix=of_mix,
         within=findings.within,
         address=_address,
+        name=partial(name_of, findings=findings),
+        has_points=not findings.points.empty,
         reviews_of=lambda selection: words.count(selection.reviews(findings.voices), "review"),
         scope=scope(findings, words),
         trust=trust(findings, words),

@@ -8,6 +8,7 @@ import pandas as pd
 
 from topicmood.analysis.findings.changes import SENTIMENT_OF
 from topicmood.analysis.findings.tables import Findings
+from topicmood.analysis.presentation.leaders import stars_of, trend_of
 from topicmood.analysis.presentation.news import SIGNS, Told
 from topicmood.analysis.presentation.overview import labelled_topics
 from topicmood.analysis.presentation.report.excerpts import excerpts
@@ -29,7 +30,7 @@ def script_data(findings: Findings, changes: list[Told], words: Wording) -> dict
         "labels": ledger.labels,
         "columns": ledger.columns,
         "topics": topics[["label", "doubted"]].rename(columns={"label": "name"}).to_dict("records"),
-        "points": [],
+        "points": [_point(point, ledger, words) for _, point in findings.points.iterrows()],
         "periods": findings.periods.to_dict("records"),
         "intervals": _intervals(findings, ledger),
         "marks": _marks(changes, ledger) | _marks_of_groups(ledger, words),
@@ -45,6 +46,15 @@ def script_data(findings: Findings, changes: list[Told], words: Wording) -> dict
     return data | {"texts": texts, "columns": ledger.columns | columns, "sampled": sampled}
 
 
+def _point(point: pd.Series, ledger: Ledger, words: Wording) -> dict[str, Any]:
+    trend = trend_of(point, words)
+    return {field: ledger.labels[field].index(str(point[field])) for field in ("topic", "sentiment")} | {
+        "name": point["name"],
+        "stars": stars_of(point, words),
+        "trend": trend and trend._asdict(),
+    }
+
+
 def _intervals(findings: Findings, ledger: Ledger) -> dict[str, list[float]]:
     found: dict[str, list[float]] = {}
     for table in _tables_with_intervals(findings):
@@ -56,7 +66,7 @@ def _tables_with_intervals(findings: Findings) -> Iterator[pd.DataFrame]:
     if not findings.has_sentiment:
         return
     overall = findings.shares.overall
-    yield from (findings.shares.topics, findings.shares.periodic)
+    yield from (findings.shares.topics, findings.shares.periodic, findings.points)
     yield from (table.drop(columns="topic") for table in (overall.topics, overall.periodic))
     if (groups := findings.groups) is not None:
         together = (

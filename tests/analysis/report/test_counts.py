@@ -102,7 +102,7 @@ def test_every_link_gives_the_reviews_that_it_counted(open_page, folder, opinion
     page = open_page(folder / "report.html")
     views = page.eval_on_selector_all("[data-view]", "all => all.map(each => each.dataset.view)")
     is_whole = walk(page, opinions)
-    assert is_whole.keys() >= {"complaints", "praise", "changed", "change-list", *views} - {"points"}
+    assert is_whole.keys() >= {"complaints", "praise", "changed", "change-list", *views}
     assert all(is_whole.values())
 
 

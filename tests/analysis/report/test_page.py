@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import string
 
 import pandas as pd
@@ -15,6 +16,29 @@ from topicmood.analysis.presentation.report.excerpts import excerpts
 from topicmood.analysis.presentation.report.ledger import Ledger
 from topicmood.analysis.presentation.style import label
 from topicmood.analysis.presentation.wording import LANGUAGES, Wording, percent
+
+
+def test_the_terminal_and_a_notebook_lead_with_the_complaints_in_order(analysis):
+    first = analysis.points.nsmallest(5, "rank")
+    for shown in (analysis.summary(), html.unescape(analysis._repr_html_())):
+        places = [
+            re.search(f"{re.escape(name)}.{{1,8}} {count} reviews", shown).start()
+            for name, count in zip(first["name"], first["reviews"], strict=True)
+        ]
+        assert places == sorted(places)
+        assert places[-1] < shown.index(analysis.model.names[1])
+
+
+def test_the_plots_of_points_and_of_shops_over_time_draw_their_tables(analysis):
+    bars, dots = analysis.plot_points().data
+    first = analysis.points.nsmallest(len(bars.x), "rank")
+    assert list(bars.x) == first["reviews"].tolist()
+    assert dots.x == pytest.approx(first["stars_lost"].tolist(), abs=1e-4)
+
+    topic, largest = analysis.ranked_topics.index[0], analysis.groups.value_counts().idxmax()
+    own = analysis.comparison_trends.groupby(["topic", "group"]).get_group((topic, largest))
+    line = analysis.plot_comparison_trend(topic).data[0]
+    assert [figures[3] for figures in line.customdata if figures[3]] == own["opinions"].tolist()
 
 
 def test_an_empty_period_is_a_gap(analysis):

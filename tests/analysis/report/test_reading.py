@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
+import pandas as pd
 import pytest
 
 import topicmood
@@ -72,6 +73,28 @@ def swipe(page, x, y, across=0, down=0):
     # A finger that rests before it lifts leaves the page at rest too.
     page.wait_for_timeout(120)
     touch.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_the_first_screen_gives_the_five_complaints_to_fix(pages, folder, reviews, width):
+    page = pages(width)
+    first = pd.read_csv(folder / "points.csv").nsmallest(5, "rank")
+    for item, point in zip(page.locator("#complaints li").all(), first.itertuples(), strict=True):
+        shown = item.inner_text()
+        assert shown.startswith(point.name)
+        for figure in (
+            f"{point.reviews} reviews",
+            f"{100 * point.low:.1f}–",
+            f"{point.stars_lost:.1f}★ ({point.stars_low:.1f}",
+        ):
+            assert figure in shown
+        assert reviews["text"].str.contains(item.locator("mark").inner_text(), regex=False).any()
+    assert is_in_sight(page, "#complaints li:last-child")
+    assert page.eval_on_selector_all(
+        ".cost",
+        "all => all.every(cost => cost.offsetLeft + cost.offsetWidth <= cost.offsetParent.offsetWidth)",
+    )
+    assert "of the complaints found were real" in page.inner_text("#complaints .note")
 
 
 def test_a_swipe_over_any_chart_scrolls_and_chooses_nothing(phone):

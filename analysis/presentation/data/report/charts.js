@@ -1,4 +1,4 @@
-// The four kinds of chart. They are made of links, so a tap, a swipe and the keyboard work as anywhere else.
+// The kinds of chart. They are made of links, so a tap, a swipe and the keyboard work as anywhere else.
 
 const ROWS = 40;
 const MOST_TILES = 6000;
@@ -94,6 +94,14 @@ function trend(base, selection, marksAt) {
   const plot = element("div", "plot", hasFigures && lines([{ path: steps.join("") }]), ...found.map(column));
   const scales = element("div", "scales", hasFigures && upper, axis("lower", digits(most), "0"));
   return element("div", `trend ${sideOf(base)} ${found.length > 80 ? "dense" : ""}`, scales, plot);
+}
+
+/** The outline of a trend, from nothing up to its peak. */
+function spark(base) {
+  const figures = data.periods.map((_, period) => figureOf(part(base, { period })));
+  const solid = [...figures.entries()].filter(([, { weight }]) => weight >= THIN);
+  const most = largest(solid.map(([, { value }]) => value)) || 1;
+  return lines([{ path: solid.map(([at, { value }], turn) => `${turn ? "L" : "M"}${at / (figures.length - 1)} ${1 - value / most}`).join(""), width: 1.3 }]);
 }
 
 /**

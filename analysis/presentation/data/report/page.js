@@ -108,6 +108,7 @@ for (const filter of filters.querySelectorAll("select")) {
   for (const option of filter.name === "period" ? options.reverse() : options) filter.append(option);
   filter.hidden = options.length < 2;
 }
+for (const holder of all(".spark")) holder.append(spark(selectionAt(holder.closest("a").hash)));
 show();
 if (Object.keys(selection).length) byId("explore").scrollIntoView();
 document.body.classList.add("drawn");

@@ -108,8 +108,9 @@ const VIEWS = {
   points(selection) {
     const base = without(selection, "point");
     const trendOf = (each) => data.points[each.codes.point].trend;
-    const remark = (each) => hasOnly(base, "topic", "sentiment") && trendOf(each) && element("small", `trend-word ${trendOf(each).side}`, trendOf(each).text);
-    return "topic" in base && sideBySide(["negative", "positive"], "points_", (side) => barList(pointsOf(base, side), "point", selection, remark));
+    const remark = (each) => hasOnly(base, "topic", "sentiment") && trendOf(each) && trendOf(each).side !== "neutral" && element("small", `trend-word ${trendOf(each).side}`, trendOf(each).text);
+    // With nothing chosen, the first screen and the topics say this already.
+    return !hasOnly(base) && sideBySide(["negative", "positive"], "points_", (side) => barList(pointsOf(base, side), "point", selection, remark));
   },
 
   trend(selection) {
