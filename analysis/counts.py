@@ -14,6 +14,7 @@ from topicmood.inference.diagnostics import agreeing_chains
 from topicmood.inference.results.scorer import Scorer
 from topicmood.inference.structure.batches import one_thread
 from topicmood.preprocessing.corpus import Corpus
+from topicmood.support.archive import Plain
 
 _DRAWS = 100
 
@@ -49,6 +50,16 @@ class Counts(NamedTuple):
         labelled = xr.DataArray(terms, [*axes.items(), ("term", bag.vocabulary.to_numpy())])
         return cls(units, np.ones((1, units.shape[3]), bool), labelled)
 
+    @classmethod
+    def from_plain(cls, plain: Plain) -> "Counts":
+        return cls(
+            plain["units"], plain["agreeing"], xr.DataArray(plain["terms"], list(plain["axes"].items()))
+        )
+
+    def to_plain(self) -> Plain:
+        axes = {axis: self.terms.indexes[axis].tolist() for axis in self.terms.dims}
+        return self._asdict() | {"terms": self.terms.to_numpy(), "axes": axes}
+
     def edited(self, model: NamedFit) -> "Counts":
         if not model.edits.moved:
             return self
@@ -67,21 +78,23 @@ class Counts(NamedTuple):
 
 @one_thread()
 def drawn_units(
-    posterior: Posterior, corpus: Corpus, periods: pd.Categorical, held: np.ndarray, topics: int, seed: int
+    posterior: Posterior, corpus: Corpus, periods: pd.Categorical, labels: np.ndarray, topics: int, seed: int
 ) -> np.ndarray:
     """`Counts.units` for any corpus: each unit's topic and sentiment, drawn by what the fit believes of it.
 
     Args:
         periods: The period that each review is counted in.
-        held: For each passage, the topic that it has whatever the fit believes, or -1.
+        labels: Each passage's topic. One that is not its unit's likeliest holds in every draw.
     """
     scorer, random = Scorer(posterior, corpus), torch.Generator().manual_seed(seed)
     topic_of, sentiment_of = scorer.wiring.values("topic"), scorer.wiring.values("sentiment")
-    period, held = periods.codes[corpus.units["review"]], held[corpus.units["passage"]]
+    period, labels = periods.codes[corpus.units["review"]], labels[corpus.units["passage"]]
     units = np.zeros((_DRAWS, len(periods.categories), topics, sentiment_of.max() + 1), np.float32)
     for these, batch in scorer:
-        cells = torch.multinomial(scorer.beliefs(batch) + 1e-12, _DRAWS, True, generator=random).numpy().T
-        topic = np.where(held[these] < 0, topic_of[cells], held[these])
+        beliefs = scorer.beliefs(batch) + 1e-12
+        cells = torch.multinomial(beliefs, _DRAWS, True, generator=random).numpy().T
+        likeliest = (beliefs.numpy() @ np.eye(posterior.topics)[topic_of]).argmax(1)
+        topic = np.where(labels[these] == likeliest, topic_of[cells], labels[these])
         places = np.arange(_DRAWS)[:, None], period[these], topic, sentiment_of[cells]
         np.add.at(units.reshape(-1), np.ravel_multi_index(places, units.shape).ravel(), np.float32(1))
     return units[None] if posterior.has_sentiment else units[None, ..., 0]

@@ -8,12 +8,18 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from topicmood.analysis.edits import Edits, Groups, Topics
+import pandas as pd
+
+from topicmood.analysis.edits import DROPPED, Edits, Groups, Topics
+from topicmood.analysis.extractors import extractor_from_plain, extractor_to_plain
 from topicmood.analysis.files import MODEL_FILE, MODEL_FORMAT, PREDICTION_FILES
+from topicmood.analysis.labelling import label_newcomers
 from topicmood.analysis.named import NamedFit
+from topicmood.analysis.new_topics import Newcomers, NewTopic
 from topicmood.analysis.points.points import Points
-from topicmood.analysis.prediction import Prediction
-from topicmood.analysis.rows import columns_to_keep
+from topicmood.analysis.points.sayings import Sayings
+from topicmood.analysis.prediction import UNSEEN, Prediction
+from topicmood.analysis.rows import columns_to_keep, opinion_rows, skipped_rows, with_kept, with_names
 from topicmood.inference.results.storage import (
     frame_from_plain,
     frame_to_plain,
@@ -22,22 +28,20 @@ from topicmood.inference.results.storage import (
     posterior_to_plain,
 )
 from topicmood.models import Model, Program
+from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.corpus.building import build_corpus
-from topicmood.preprocessing.encoder.reader import RulesAndEncoder
+from topicmood.preprocessing.corpus.periods import periods_of
 from topicmood.preprocessing.encoder.source import EncoderName
 from topicmood.preprocessing.language import Language
-from topicmood.preprocessing.languages import LANGUAGES, Languages, language_class
-from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.opinions.extractor import Extractor, Rules
 from topicmood.preprocessing.reading import Source, read_reviews
+from topicmood.preprocessing.reading.reviews import Reviews
 from topicmood.support.archive import Plain, damaged, read_archive, write_archive
 from topicmood.support.errors import InputError
 from topicmood.support.output import check_destination
 from topicmood.support.paths import user_path
 
 FORMAT_VERSION = 2
-#: By the name under which a file records them.
-EXTRACTORS: dict[str, type[Extractor]] = {kind.kind: kind for kind in (Rules, RulesAndEncoder)}
 
 _LIBRARIES = ("topicmood", "numpy", "numba", "torch", "pyro-ppl", "jieba", "pythainlp", "tokenizers")
 
@@ -54,6 +58,10 @@ class FittedModel(NamedFit):
         period: "week", "month", "quarter" or "year".
         other: The topic that takes the opinions of no subject, if there is one.
         general: The topics of praise and blame that name no subject.
+        added: The topics that later analyses found, which are numbered on from the posterior's.
+        new_topics, new_points: Those that the latest analysis added to the one that it was like.
+        until: The time of the latest review that it has analysed, in ISO form, if any had one.
+        fitted_period: The posterior's period, which a later analysis need not keep; None for `period`.
         min_count: Rarer symbols were dropped; None for the default.
         versions: Of Python and the libraries that made the fit.
     """
@@ -63,6 +71,11 @@ class FittedModel(NamedFit):
     other: int | None = None
     general: tuple[int, ...] = ()
     points: Points = field(default_factory=Points)
+    added: tuple[NewTopic, ...] = ()
+    new_topics: tuple[int, ...] = ()
+    new_points: tuple[int, ...] = ()
+    until: str | None = None
+    fitted_period: str | None = None
     min_count: int | None = None
     versions: Mapping[str, str] = field(default_factory=_versions)
 
@@ -70,6 +83,13 @@ class FittedModel(NamedFit):
     def language(self) -> Language:
         """The main language of the reviews."""
         return self.extractor.languages.main
+
+    @property
+    def point_table(self) -> pd.DataFrame:
+        """`points.table` in the topics that are shown."""
+        table = self.points.table
+        table = table.assign(topic=self.edits.places(len(self.names))[table["topic"]].astype(int))
+        return table[table["topic"] != DROPPED]
 
     def predict(
         self,
@@ -92,17 +112,36 @@ class FittedModel(NamedFit):
         """
         if out is not None:
             _check_folder(user_path(out), source)
-        extractor = self.extractor if encoder == "default" else self.extractor.with_encoder_at(encoder)
-        unit, run = self.posterior.wiring.unit, extractor.runner(None, progress)
+        extractor, unit = self.reader(encoder), self.posterior.wiring.unit
+        run = extractor.runner(None, progress)
         reviews = extractor.readable(extractor.languages.mark(read_reviews(source, **reading)), unit)
         keep = columns_to_keep(reviews, keep)
         corpus = build_corpus(reviews, extractor, unit, period=self.period, min_count=1, run=run)
-        prediction = Prediction.of(
-            self.posterior, reviews, corpus, self.names, self.edits, self.points, extractor.languages, keep
-        )
+        reviews, corpus, passages = self.label_topics(reviews, corpus)
+        passages = self.points.label(Sayings.of(reviews, corpus, extractor.languages), passages)
+        shown, passages = self.edits.applied(corpus, passages)
+        opinions = with_names(opinion_rows(reviews, passages), self.names, self.points.table["name"])
+        skipped = skipped_rows(reviews, shown.reviews.index, corpus.reviews.index)
+        prediction = Prediction(with_kept(opinions, reviews, keep), skipped, reviews.notes)
         if out is not None:
             prediction._write(out)
         return prediction
+
+    def reader(self, encoder: EncoderName) -> Extractor:
+        """The extractor, with its encoder in the place given. Any other encoder is refused."""
+        is_moved = encoder != "default" and self.posterior.wiring.unit == "opinions"
+        return self.extractor.with_encoder_at(encoder) if is_moved else self.extractor
+
+    def label_topics(self, reviews: Reviews, corpus: Corpus) -> tuple[Reviews, Corpus, pd.DataFrame]:
+        """What it can label of some reviews, and their passages before points and edits move any."""
+        newcomers = Newcomers(self.posterior, self.other, self.in_fitted_periods(reviews, corpus))
+        usable, passages = label_newcomers(newcomers, self.added, self.language)
+        known = corpus if usable.all() else corpus.keep(usable)
+        return reviews.without(corpus.reviews.index.difference(known.reviews.index), UNSEEN), known, passages
+
+    def in_fitted_periods(self, reviews: Reviews, corpus: Corpus) -> Corpus:
+        periods = periods_of(reviews.table["time"][corpus.reviews.index], self.fitted_period or self.period)
+        return replace(corpus, reviews=corpus.reviews.assign(period=periods))
 
     def edit(
         self,
@@ -127,9 +166,13 @@ class FittedModel(NamedFit):
             "names": list(self.names),
             "moved": sorted(self.edits.moved.items()),
             "other": self.other,
-            "general": list(self.general),
+            "general": self.general,
+            **{
+                name: getattr(self, name)
+                for name in ("added", "new_topics", "new_points", "until", "fitted_period")
+            },
             "points": self.points.to_plain(),
-            "extractor": _extractor_to_plain(self.extractor),
+            "extractor": extractor_to_plain(self.extractor),
             "choice": None if self.choice is None else frame_to_plain(self.choice),
             "checks": None if self.checks is None else frame_to_plain(self.checks),
             "posterior": posterior_to_plain(self.posterior),
@@ -137,8 +180,14 @@ class FittedModel(NamedFit):
         write_archive(path, MODEL_FORMAT, FORMAT_VERSION, content)
 
     def __repr__(self) -> str:
-        model, topics = self.posterior.settings["model"], self.posterior.topics
+        model, topics = self.posterior.settings["model"], len(self.shown)
         return f"<FittedModel {model}: {topics} topics, {self.language.name}, by {self.period}>"
+
+
+def latest_time(reviews: Reviews, earlier: str | None = None) -> str | None:
+    """As `FittedModel.until`."""
+    latest = reviews.table["time"].max()
+    return earlier if pd.isna(latest) else max(latest.isoformat(), earlier or "")
 
 
 def load(
@@ -164,12 +213,17 @@ def load(
         posterior = posterior_from_plain(content["posterior"])
         return FittedModel(
             posterior=posterior if model is None else posterior.with_model(model),
-            extractor=_extractor_from_plain(content["extractor"], language),
+            extractor=extractor_from_plain(content["extractor"], language),
             names=tuple(content["names"]),
             edits=Edits(dict(content.get("moved", ()))),
             other=content.get("other"),
             points=Points.from_plain(content["points"]) if "points" in content else Points(),
+            added=tuple(NewTopic(*topic) for topic in content.get("added", ())),
+            until=content.get("until"),
+            fitted_period=content.get("fitted_period"),
             general=tuple(content.get("general", ())),
+            new_topics=tuple(content.get("new_topics", ())),
+            new_points=tuple(content.get("new_points", ())),
             **{name: content[name] and frame_from_plain(content[name]) for name in ("choice", "checks")},
             **{name: content[name] for name in ("period", "min_count", "versions")},
         )
@@ -203,37 +257,3 @@ def _from_format_1(content: Plain) -> Plain:
         "extractor": {"kind": Rules.kind, "settings": {}, "languages": [language], "usual": usual},
         "posterior": posterior_from_model_format_1(content["posterior"]),
     }
-
-
-def _extractor_to_plain(extractor: Extractor) -> Plain:
-    return {
-        "kind": extractor.kind,
-        "settings": extractor.settings(),
-        "languages": [_language_to_plain(language) for language in extractor.languages.each],
-        "usual": extractor.languages.usual,
-    }
-
-
-def _extractor_from_plain(plain: Plain, own_class: type[Language] | None) -> Extractor:
-    main, *others = plain["languages"]
-    each = (_language_from_plain(main, own_class), *(_language_from_plain(other, None) for other in others))
-    return EXTRACTORS[plain["kind"]].from_settings(Languages(each, plain["usual"]), plain["settings"])
-
-
-def _language_to_plain(language: Language) -> Plain:
-    bundled = language.name in LANGUAGES and type(language) is language_class(language.name)
-    return {
-        "name": language.name,
-        "own_class": None if bundled else type(language).__name__,
-        "positive": sorted(language.lexicon.positive),
-        "negative": sorted(language.lexicon.negative),
-        "dictionary": list(language.dictionary),
-    }
-
-
-def _language_from_plain(plain: Plain, kind: type[Language] | None) -> Language:
-    if plain["own_class"] and kind is None:
-        name = plain["own_class"]
-        raise InputError(f"This model reads text with your class {name}; call load(path, language={name}).")
-    lexicon = Lexicon(frozenset(plain["positive"]), frozenset(plain["negative"]))
-    return (kind or language_class(plain["name"]))(lexicon, plain["dictionary"])

@@ -6,7 +6,6 @@ from typing import Any
 import joblib
 import numpy as np
 import pandas as pd
-import xarray as xr
 
 from topicmood.analysis.counts import Counts
 from topicmood.analysis.files import REVIEWS_FORMAT
@@ -27,7 +26,7 @@ def save_record(findings: Findings, report_language: str | None, path: Path) -> 
         "reviews": vars(reviews) | {"columns": _needed_columns(findings)},
         "corpus": {
             "unit": corpus.unit,
-            "reviews": corpus.reviews[["period", "rating"]],
+            "reviews": corpus.reviews[["period", "rating"]].assign(time=reviews.table["time"]),
             "units": corpus.units,
             "bags": {
                 name: vars(bag) | {"vocabulary": bag.vocabulary.tolist()} for name, bag in corpus.bags.items()
@@ -35,7 +34,7 @@ def save_record(findings: Findings, report_language: str | None, path: Path) -> 
         },
         "unlabelled": list(corpus.passages),
         "passages": passages,
-        "rescored": counts and counts._asdict() | {"terms": counts.terms.to_dict(data="array")},
+        "rescored": counts and counts.to_plain(),
         "options": {"by": findings.by, "keep": findings.keep, "report_language": report_language},
         "emotions": findings.emotions,
     }
@@ -60,7 +59,7 @@ def load_record(path: Path, model: FittedModel) -> dict[str, Any]:
             "corpus": Corpus(**corpus | {"bags": bags}, passages=passages[content["unlabelled"]]),
             "model": model,
             "passages": passages,
-            "rescored": counts and Counts(**counts | {"terms": xr.DataArray.from_dict(counts["terms"])}),
+            "rescored": counts and Counts.from_plain(counts),
             "emotions": content["emotions"],
         }
     except InputError:

@@ -36,9 +36,8 @@ def _seeds(
 @click.command()
 @click.argument("files", nargs=-1, required=True, type=click.Path(path_type=Path))
 @click.option("--out", required=True, metavar="DIR", type=click.Path(path_type=Path), help="For the results.")
-@click.option(
-    "--model", default="tsem-plus", help="tsem-plus, tsem, tsem-n, jst, asum, lda, wlda or FILE.py:NAME."
-)
+@click.option("--like", metavar="DIR", help="Keep the topics, names, points and edits of this analysis.")
+@click.option("--model", help="tsem-plus if not given; tsem, tsem-n, jst, asum, lda, wlda or FILE.py:NAME.")
 @click.option("--topics", default="auto", metavar="N|auto", callback=_topics, help="How many topics.")
 @click.option("--by", metavar="COL", help="Compare the values of this column, topic by topic.")
 @click.option("--emotions", is_flag=True, help="Add each review's emotion, such as anger or surprise.")

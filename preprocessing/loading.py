@@ -28,10 +28,10 @@ WordList = str | os.PathLike[str] | Iterable[str]
 
 def usable_reviews(source: Source, **reading: Any) -> Reviews:
     """The reviews to fit a model on: at least one, and no pasted spam. See `read_reviews` for the options."""
-    return _at_least_one(without_stray_dates(without_spam(read_reviews(source, **reading))))
+    return at_least_one(without_stray_dates(without_spam(read_reviews(source, **reading))))
 
 
-def _at_least_one(reviews: Reviews) -> Reviews:
+def at_least_one(reviews: Reviews) -> Reviews:
     if not len(reviews):
         reasons = ", ".join(
             f"{count:,} × {reason}" for reason, count in reviews.skipped.value_counts().items()
@@ -101,7 +101,7 @@ def with_extractor(
     else:
         reviews, languages = with_languages(reviews, language, **words)
         extractor = Rules(languages)
-    return _at_least_one(extractor.readable(reviews, unit)), extractor
+    return at_least_one(extractor.readable(reviews, unit)), extractor
 
 
 def load_corpus(

@@ -65,15 +65,16 @@ class Findings:
         topics = self.shares.topics
         reliable = self.model.reliable[topics["topic"]].array
         terms = self.top_terms.map(" ".join).array[topics["topic"]]
-        return self._named(topics.assign(reliable=reliable, terms=terms))[
-            ["topic", "name", *_SHARE_COLUMNS, "reliable", "reviews", "positive", "negative", "terms"]
+        new = topics["topic"].isin(self.model.new_topics)
+        return self._named(topics.assign(reliable=reliable, terms=terms, new=new))[
+            ["topic", "name", *_SHARE_COLUMNS, "reliable", "reviews", "positive", "negative", "terms", "new"]
         ]
 
     @cached_property
     def points(self) -> pd.DataFrame:
         """Every point that holds an opinion: the complaints in order of rank, and then the praise."""
         reviews = self.reviews.table.loc[self.corpus.reviews.index]
-        points = point_figures(self.model.points.table, self.passages, reviews)
+        points = point_figures(self.model.point_table, self.passages, reviews)
         quoted = self.passages.iloc[[self.point_quotes(point)[0] for point in points["point"]]]
         points["quote"] = pd.array(
             list(map(self.voices.excerpt, quoted["row"], quoted["start"], quoted["end"])), "str"

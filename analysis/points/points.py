@@ -70,11 +70,13 @@ class Points:
             subject and not say what is wrong or right with it.
         closed: The topics that keep their opinions, and so have points of their own. Among the rest, a
             point is found across topics, and takes its opinions to the one that most of them had.
+        confined: The points that move no opinion, since an earlier analysis has given its topic.
     """
 
     table: pd.DataFrame = field(default_factory=points_table)
     sides: Mapping[str, Side] = field(default_factory=dict)
     closed: tuple[int, ...] = ()
+    confined: tuple[int, ...] = ()
 
     def label(self, sayings: Sayings, passages: pd.DataFrame) -> pd.DataFrame:
         """Passages as `label_passages` labels them, with their `point` and how `typical` they are of it."""
@@ -85,19 +87,27 @@ class Points:
                 point[rows], typical[rows] = (
                     each[saying] for each in side.nearest(sayings, positions, scope)
                 )
-        known = self.table.index.get_indexer(point)
         topic = passages["topic"].to_numpy().copy()
+        point[np.isin(point, self.confined) & (self.table["topic"].reindex(point) != topic)] = NONE
+        known = self.table.index.get_indexer(point)
         topic[known >= 0] = self.table["topic"].to_numpy()[known[known >= 0]]
         return passages.assign(topic=topic, point=pd.arrays.IntegerArray(point, known < 0), typical=typical)
 
     def to_plain(self) -> Plain:
         sides = {sentiment: side.to_plain() for sentiment, side in self.sides.items()}
-        return {"table": frame_to_plain(self.table), "sides": sides, "closed": list(self.closed)}
+        return {
+            "table": frame_to_plain(self.table),
+            "sides": sides,
+            "closed": self.closed,
+            "confined": self.confined,
+        }
 
     @classmethod
     def from_plain(cls, plain: Plain) -> "Points":
         sides = {sentiment: Side.from_plain(side) for sentiment, side in plain["sides"].items()}
-        return cls(points_table(plain["table"]["columns"]), sides, tuple(plain["closed"]))
+        return cls(
+            points_table(plain["table"]["columns"]), sides, tuple(plain["closed"]), tuple(plain["confined"])
+        )
 
 
 def scopes_of(

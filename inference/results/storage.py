@@ -48,7 +48,7 @@ def posterior_to_plain(posterior: Posterior) -> Plain:
             for name, draws in posterior.draws.data_vars.items()
         },
         "trace": {"steps": posterior.trace.index.to_numpy(), "values": posterior.trace.to_numpy(float)},
-        "settings": _settings_to_plain(posterior.settings),
+        "settings": settings_to_plain(posterior.settings),
         **{name: getattr(posterior, name) for name in _ARRAYS},
     }
 
@@ -131,12 +131,12 @@ def frame_from_plain(plain: Plain) -> pd.DataFrame:
     return pd.DataFrame(plain["columns"]).set_index(plain["index"])
 
 
-def _settings_to_plain(value: Any) -> Any:
+def settings_to_plain(value: Any) -> Any:
     """A program's settings can be any objects. They are kept as a record: predicting needs none of them."""
     if value is None or isinstance(value, str | int | float):
         return value
     if isinstance(value, Mapping):
-        return {str(name): _settings_to_plain(each) for name, each in value.items()}
+        return {str(name): settings_to_plain(each) for name, each in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
-        return [_settings_to_plain(each) for each in value]
-    return _settings_to_plain(value.tolist()) if hasattr(value, "tolist") else f"<{type(value).__name__}>"
+        return [settings_to_plain(each) for each in value]
+    return settings_to_plain(value.tolist()) if hasattr(value, "tolist") else f"<{type(value).__name__}>"
