@@ -111,8 +111,10 @@ class FirstFit:
         topics, choice, notes = self._number_of_topics(model, corpus)
         posterior = fit(model, corpus, topics, checkpoints=self.checkpoints, **vars(self.inference))
         passages = label_passages(posterior, corpus)
-        themes = Wording.of(extractor.languages.main.name, self.report_language).phrases["themes"]
-        names = name_topics(model, posterior, corpus, passages, extractor, themes)
+        words = Wording.of(extractor.languages.main.name, self.report_language)
+        names = name_topics(
+            model, posterior, corpus, passages, extractor, words.phrases["themes"], words.language
+        )
         sayings = Sayings.of(reviews, corpus, extractor.languages)
         # Only a model that finds its own subjects lets a point move opinions, never out of a user's topic.
         closed = range(len(model.seeds) if hasattr(model.program, "outline") else topics)

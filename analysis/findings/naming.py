@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from topicmood.analysis.findings.glosses import glosses
 from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.findings.themes import topic_themes
 from topicmood.inference import Posterior
@@ -34,6 +35,7 @@ def name_topics(
     passages: pd.DataFrame,
     extractor: Extractor,
     translations: Mapping[str, str],
+    language: str | None = None,
 ) -> Names:
     """From the passages as `label_passages` labels them.
 
@@ -42,6 +44,7 @@ def name_topics(
 
     Args:
         translations: The themes in the report's language.
+        language: That language. If the reviews are in another, a word of it stands in for a missing theme.
     """
     names, outline = list(model.seeds), model.outline(corpus, posterior.topics)
     other = outline.other if outline else None
@@ -52,10 +55,18 @@ def name_topics(
     # "Arrived" counts as the term "delivery", which a reviewer of ambulances never wrote.
     unwritten = set(grammar.implied.values()) if grammar and "theme" in corpus.bags else set()
     used = set(passages["topic"].unique())
-    for topic in range(len(names), posterior.topics):
-        theme = [translations.get(themes[topic], themes[topic])] if topic in themes else []
-        written = [*theme, *aspects.get(topic, ()), *(term for term in terms[topic] if term not in unwritten)]
-        name = " / ".join(_unlike(map(readable, written or terms[topic]))) or "(no words)"
+    words = {
+        topic: [*aspects.get(topic, ()), *(readable(term) for term in terms[topic] if term not in unwritten)]
+        for topic in range(len(names), posterior.topics)
+    }
+    leads = {topic: translations.get(theme, theme) for topic, theme in themes.items()}
+    if language:
+        leads |= glosses(
+            {topic: words[topic] for topic in words.keys() - leads.keys() - {other}}, extractor, language
+        )
+    for topic, own in words.items():
+        written = [leads[topic], *own] if topic in leads else own
+        name = " / ".join(_unlike(written or map(readable, terms[topic]))) or "(no words)"
         if topic == other:
             name = translations.get(_OTHER, _OTHER)
         elif topic not in used:

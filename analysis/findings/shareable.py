@@ -147,6 +147,7 @@ def shareable(findings: Findings) -> Findings:
         findings.by,
         emotions=findings.emotions,
         unedited=findings.unedited,
+        rescored=findings.rescored,
         original=findings,
         secrets=secrets,
     )

@@ -62,8 +62,8 @@ def stars_of(point: pd.Series, words: Wording) -> str:
     )
 
 
-def trend_of(point: pd.Series, words: Wording) -> Trend | None:
-    if not (trend := point.get("trend")):
+def trend_of(point: pd.Series, findings: Findings, words: Wording) -> Trend | None:
+    if not (trend := "new" if point["point"] in findings.model.new_points else point.get("trend")):
         return None
     opposite = "positive" if point["sentiment"] == "negative" else "negative"
     side = {"steady": "neutral", "falling": opposite}.get(trend, point["sentiment"])
@@ -78,7 +78,7 @@ def _worded(leader: Leader, findings: Findings, words: Wording) -> Worded:
         joiner = ": " if findings.model.language.separator else ""
         phrases = " · ".join(readable(joiner.join(phrase)) for phrase in leader.phrases)
         return Worded(*start, share, "", None, phrases, leader.quote)
-    point = findings.points.set_index("point").loc[selection.point]
+    point = findings.points.set_index("point", drop=False).loc[selection.point]
     share = words(
         "with_interval",
         figure=percent(point["share"]),
@@ -86,5 +86,10 @@ def _worded(leader: Leader, findings: Findings, words: Wording) -> Worded:
         high=percent(point["high"]),
     )
     return Worded(
-        *start, share, stars_of(point, words), trend_of(point, words), point["topic_name"], leader.quote
+        *start,
+        share,
+        stars_of(point, words),
+        trend_of(point, findings, words),
+        point["topic_name"],
+        leader.quote,
     )

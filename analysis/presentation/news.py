@@ -8,7 +8,7 @@ from topicmood.analysis.findings.selection import Selection
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.wording import Wording, percent
 
-SIGNS = {"better": "▲", "worse": "▼", "mix": "◆"}
+SIGNS = {"better": "▲", "worse": "▼", "new": "✚", "mix": "◆"}
 
 
 class Told(NamedTuple):
@@ -20,6 +20,25 @@ class Told(NamedTuple):
     when: str
     how_far: str
     basis: list[str]
+
+
+def newcomers(findings: Findings, words: Wording) -> list[Told]:
+    """The topics, and then the complaints, that this analysis added to the one that it is like."""
+    topics, points = findings.ranked_topics, findings.points
+    points = points[points["point"].isin(findings.model.new_points) & (points["sentiment"] == "negative")]
+    found = [(Selection(each.topic), each.reviews, "") for each in topics[topics["new"]].itertuples()]
+    found += [(Selection(each.topic, each.point), each.reviews, "negative") for each in points.itertuples()]
+    return [
+        Told(
+            selection,
+            SIGNS["new"],
+            side,
+            words("new_point" if side else "new_topic"),
+            words("of_reviews", share=percent(reviews / len(findings.corpus.reviews))),
+            [words("not_earlier")],
+        )
+        for selection, reviews, side in found
+    ]
 
 
 def real_changes(findings: Findings, words: Wording) -> list[Told]:

@@ -5,6 +5,7 @@ import pandas as pd
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.presentation.wording import UNRELIABLE_MARK, Wording, percent
+from topicmood.preprocessing.encoder.reader import RulesAndEncoder
 
 #: With the encoder and without: the least and the most complaint precision in docs/quality.md, in tenths.
 REAL_COMPLAINTS = {True: (5, 8), False: (4, 6)}
@@ -31,17 +32,18 @@ def trust(findings: Findings, words: Wording) -> str:
         return ""
     if findings.corpus.unit != "opinions":
         return words("trust_unknown")
-    low, high = REAL_COMPLAINTS[bool(findings.corpus.vectors)]
+    low, high = REAL_COMPLAINTS[isinstance(findings.model.extractor, RulesAndEncoder)]
     return words("trust", low=low, high=high)
 
 
-def labelled_topics(findings: Findings) -> pd.DataFrame:
-    """The ranked topics, each with the `label` that it goes by: its name, marked if it is doubted.
+def labelled_topics(findings: Findings, words: Wording) -> pd.DataFrame:
+    """The ranked topics, each with the `label` that it goes by: its name, marked if it is new or doubted.
 
     Its `terms` are as people write them.
     """
     topics = findings.ranked_topics
+    names = topics["name"].mask(topics["new"], topics["name"] + words("new_mark"))
     return topics.assign(
-        label=topics["name"] + topics["doubted"].map({True: UNRELIABLE_MARK, False: ""}),
+        label=names + topics["doubted"].map({True: UNRELIABLE_MARK, False: ""}),
         terms=findings.top_terms.map(lambda terms: ", ".join(map(readable, terms))),
     )

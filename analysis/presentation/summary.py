@@ -7,7 +7,7 @@ from topicmood.analysis.findings.headlines import find_headlines
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.convergence import verdict_and_next_step
 from topicmood.analysis.presentation.leaders import Worded, name_of, worded_leaders
-from topicmood.analysis.presentation.news import Told, changes_of_mix, real_changes, why_no_change
+from topicmood.analysis.presentation.news import Told, changes_of_mix, newcomers, real_changes, why_no_change
 from topicmood.analysis.presentation.overview import labelled_topics, scope, trust
 from topicmood.analysis.presentation.shell import render
 from topicmood.analysis.presentation.wording import UNRELIABLE_MARK, Wording, for_terminal, percent
@@ -23,10 +23,10 @@ def terminal_summary(findings: Findings) -> str:
         ", ".join(scope(findings, words)),
         "",
         *_complaint_lines(findings, words),
-        *_topic_lines(findings),
+        *_topic_lines(findings, words),
     ]
-    if findings.has_sentiment:
-        lines += ["", *_change_lines(findings, words)]
+    if changes := list(_change_lines(findings, words)):
+        lines += ["", *changes]
     return for_terminal(lines)
 
 
@@ -38,8 +38,8 @@ def notebook_summary(findings: Findings, words: Wording) -> str:
         complaints=_complaints(findings, words),
         trust=trust(findings, words),
         name=partial(name_of, findings=findings),
-        topics=labelled_topics(findings),
-        changes=real_changes(findings, words) + changes_of_mix(findings, words),
+        topics=labelled_topics(findings, words),
+        changes=newcomers(findings, words) + real_changes(findings, words) + changes_of_mix(findings, words),
         has_sentiment=findings.has_sentiment,
         mark=UNRELIABLE_MARK,
     )
@@ -62,8 +62,8 @@ def _complaint_lines(findings: Findings, words: Wording) -> Iterator[str]:
     yield from (trust(findings, words), "")
 
 
-def _topic_lines(findings: Findings) -> Iterator[str]:
-    topics, has_sentiment = labelled_topics(findings).sort_index(), findings.has_sentiment
+def _topic_lines(findings: Findings, words: Wording) -> Iterator[str]:
+    topics, has_sentiment = labelled_topics(findings, words).sort_index(), findings.has_sentiment
     yield f"topic  opinions  {'positive (90% interval)  ' * has_sentiment}name: top terms"
     for topic in topics.itertuples():
         share = ""
@@ -85,10 +85,13 @@ def _change_lines(findings: Findings, words: Wording) -> Iterator[str]:
         if len(changes) > most:
             yield f"       and {len(changes) - most} more, in {file}"
 
+    if new := newcomers(findings, words):
+        yield "Not in the earlier analysis:"
+        yield from listed(new, _MOST_CHANGES, " is", "topics.csv and points.csv")
     if changes := real_changes(findings, words):
         yield f"Changes, within each {findings.within}:" if findings.within else "Changes:"
         yield from listed(changes, _MOST_CHANGES, " got", "changes.csv")
-    else:
+    elif findings.has_sentiment:
         yield words(why_no_change(findings))
     if of_mix := changes_of_mix(findings, words):
         yield f"Figures that moved only because the mix of {findings.within} changed:"

@@ -88,6 +88,13 @@ def test_a_new_subject_is_a_new_topic_and_then_an_old_one(first, folder, months)
     assert list(again.trends["period"].unique()) == ["2024Q1", "2024Q2", "2024Q3"]
 
 
+def test_the_first_screen_names_what_is_new_and_keeps_the_users_names_in_any_language(folder):
+    page = (folder / "report.html").read_text("utf-8")
+    first_screen = page[page.index('id="changed"') : page.index('id="praise"')]
+    assert all(part in first_screen for part in ('"#topic=6"', "鹦鹉", "新话题", "16 条评论"))
+    assert "Boxes" in page[page.index('id="about"') :]
+
+
 def test_it_can_be_edited_in_turn(folder, tmp_path):
     before = table(folder, "topics").set_index("topic")
     after = topicmood.edit(shutil.copytree(folder, tmp_path / "out"), merge=[6, before.index[0]]).topics

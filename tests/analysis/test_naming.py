@@ -1,5 +1,6 @@
 """Topics' names, the topic of the leftovers, and topics that the user names."""
 
+import re
 from itertools import product
 
 import numpy as np
@@ -46,6 +47,16 @@ def test_a_theme_that_the_product_lacks_names_nothing(encoder):
 def test_themes_are_in_the_reports_language(sample):
     names = analysed(sample["text"][::8], report_language="en").model.names
     assert {"taste", "delivery", "packaging", "price"} <= {name.split(" / ")[0] for name in names}
+
+
+@pytest.mark.parametrize(
+    ("encoder", "subject", "gloss"),
+    [("none", "宠物", "pets"), (DEFAULT.name, "瑜伽课", "gym|sport|exercises")],
+)
+def test_a_foreign_topic_with_no_theme_is_led_by_a_word_that_the_reader_knows(encoder, subject, gloss):
+    texts = [f"{noun}{word}" for noun in (subject, "价格") for word in ("很好", "不错", "很差")] * 10
+    names = names_by_row(analysed(texts, topics=3, encoder=encoder, report_language="en"))
+    assert re.match(f"({gloss}) / ", names[0])
 
 
 @pytest.mark.parametrize(("report", "languages"), [("en", (Chinese, Thai)), ("zh", (English, Thai))])

@@ -28,7 +28,7 @@ _NOTHING_TO_COMPARE = "There is nothing to compare; pass by=COLUMN to analyze."
 class Charts:
     def __init__(self, findings: Findings, words: Wording) -> None:
         self.findings, self.words = findings, words
-        self.topics = labelled_topics(findings)
+        self.topics = labelled_topics(findings, words)
 
     @cached_property
     def mapped_topics(self) -> pd.DataFrame:

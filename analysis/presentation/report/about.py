@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import pandas as pd
 
+from topicmood.analysis.edits import DROPPED
 from topicmood.analysis.findings.contact_details import mask_contacts
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.convergence import verdict_and_next_step
@@ -64,11 +65,16 @@ def _input_counts(findings: Findings, words: Wording) -> Facts:
 
 def _settings(findings: Findings, words: Wording) -> Facts:
     model, posterior = findings.model, findings.model.posterior
-    fitted, topics = posterior.settings, posterior.topics
+    fitted, topics, moved = posterior.settings, len(model.shown), sorted(model.edits.moved.items())
     known = {
         "model": fitted["model"],
-        "topics": topics if model.choice is None else words("setting_chosen", topics=topics),
-        "empty": len(model.shown) - len(findings.topics) or None,
+        "topics": topics
+        if model.choice is None or moved or model.added
+        else words("setting_chosen", topics=topics),
+        "empty": topics - len(findings.topics) or None,
+        "merged": ", ".join(f"{topic} → {into}" for topic, into in moved if into != DROPPED) or None,
+        "dropped": ", ".join(str(topic) for topic, into in moved if into == DROPPED) or None,
+        "like": None if findings.rescored is None else words("like_earlier"),
         "engine": words("by_sampling" if posterior.is_markov else "by_optimising", runs=posterior.chains),
         "seed": fitted["seed"],
         "language": words.translated(model.language.name),

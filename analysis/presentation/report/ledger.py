@@ -80,7 +80,7 @@ class Ledger:
 
     @cached_property
     def _newest_first(self) -> np.ndarray:
-        times = self.findings.corpus.reviews["time"].reset_index(drop=True)
+        times = self.findings.reviews.table["time"][self.findings.corpus.reviews.index].reset_index(drop=True)
         return times.sort_values(ascending=False, kind="stable").index.to_numpy()
 
     @cached_property

@@ -7,7 +7,7 @@ from topicmood.analysis.findings.history import SURE
 from topicmood.analysis.findings.selection import Selection
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.leaders import name_of
-from topicmood.analysis.presentation.news import changes_of_mix, real_changes
+from topicmood.analysis.presentation.news import changes_of_mix, newcomers, real_changes
 from topicmood.analysis.presentation.overview import labelled_topics, scope, trust
 from topicmood.analysis.presentation.report.about import about_section
 from topicmood.analysis.presentation.report.answer import answer_section
@@ -29,6 +29,7 @@ def report_page(findings: Findings, words: Wording) -> str:
         answer=answer_section(findings, words),
         about=about_section(findings, words),
         changes=changes,
+        new=newcomers(findings, words),
         of_mix=of_mix,
         within=findings.within,
         address=_address,
@@ -37,7 +38,7 @@ def report_page(findings: Findings, words: Wording) -> str:
         reviews_of=lambda selection: words.count(selection.reviews(findings.voices), "review"),
         scope=scope(findings, words),
         trust=trust(findings, words),
-        topics=labelled_topics(findings),
+        topics=labelled_topics(findings, words),
         has_sentiment=findings.has_sentiment,
         has_pairs=findings.voices.has_pairs,
         has_emotions=findings.emotions is not None,

@@ -25,7 +25,7 @@ _MOST_INTERVALS = 10_000
 
 
 def script_data(findings: Findings, changes: list[Told], words: Wording) -> dict[str, Any]:
-    ledger, topics = Ledger(findings), labelled_topics(findings)
+    ledger, topics = Ledger(findings), labelled_topics(findings, words)
     data = {
         "labels": ledger.labels,
         "columns": ledger.columns,
@@ -47,7 +47,7 @@ def script_data(findings: Findings, changes: list[Told], words: Wording) -> dict
 
 
 def _point(point: pd.Series, ledger: Ledger, words: Wording) -> dict[str, Any]:
-    trend = trend_of(point, words)
+    trend = trend_of(point, ledger.findings, words)
     return {field: ledger.labels[field].index(str(point[field])) for field in ("topic", "sentiment")} | {
         "name": point["name"],
         "stars": stars_of(point, words),
