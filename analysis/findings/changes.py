@@ -19,7 +19,7 @@ _EXPECTED_CHANGES, _LARGEST_PRIOR = 12, 0.03
 
 
 class Change(NamedTuple):
-    """A row of changes.csv, less the topic's name."""
+    """A row of changes.csv, less the names."""
 
     period: str
     topic: int
@@ -32,6 +32,7 @@ class Change(NamedTuple):
     until: str
     out_of: int
     size: float
+    point: int | None = None
 
     @property
     def is_lasting(self) -> bool:
@@ -74,11 +75,11 @@ class Search:
     def changes(self) -> pd.DataFrame:
         """The incidents and lasting shifts that neither chance nor the mix of groups explains."""
         found = [
-            self._change(topic, history, contrast)
+            change_of(topic, history, contrast, self.grid.periods)
             for topic, history in self.histories()
             for contrast in history.contrasts()
         ]
-        return _table(Change, found)
+        return changes_table(found)
 
     def mix_changes(self) -> pd.DataFrame:
         found = [
@@ -88,25 +89,8 @@ class Search:
         ]
         return _table(MixChange, found)
 
-    def _change(self, topic: int, history: History, contrast: Contrast) -> Change:
-        move, periods = history.move(contrast), self.grid.periods
-        return Change(
-            period=periods[contrast.changed[0]],
-            topic=topic,
-            direction=history.direction(contrast),
-            probability=expit(contrast.log_odds),
-            measure="complaint_rate" if history.by_rate else "positive_share",
-            before=float(move.usual.counted),
-            after=float(move.now.counted),
-            since=periods[contrast.usual[0]],
-            until=periods[contrast.changed[-1]],
-            out_of=int(move.now.trials),
-            # A shift's size is that of one of its periods, so that it compares with an incident.
-            size=float(abs(move.gap) * move.now.trials) / len(contrast.changed),
-        )
-
     def _mix_change(self, topic: int, history: History, contrast: Contrast) -> MixChange:
-        seeming = self._change(topic, history.merged, contrast)._asdict()
+        seeming = change_of(topic, history.merged, contrast, self.grid.periods)._asdict()
         before, after = (float(side.counted) if side.trials else np.nan for side in history.move(contrast))
         earlier, later = map(self.grid.kinds_in, (contrast.usual, contrast.changed))
         return MixChange(
@@ -119,6 +103,28 @@ class Search:
         )
 
 
+def change_of(topic: int, history: History, contrast: Contrast, periods: pd.Index) -> Change:
+    move = history.move(contrast)
+    return Change(
+        period=periods[contrast.changed[0]],
+        topic=topic,
+        direction=history.direction(contrast),
+        probability=expit(contrast.log_odds),
+        measure="complaint_rate" if history.by_rate else "positive_share",
+        before=float(move.usual.counted),
+        after=float(move.now.counted),
+        since=periods[contrast.usual[0]],
+        until=periods[contrast.changed[-1]],
+        out_of=int(move.now.trials),
+        # A shift's size is that of one of its periods, so that it compares with an incident.
+        size=float(abs(move.gap) * move.now.trials) / len(contrast.changed),
+    )
+
+
+def changes_table(changes: Iterable[Change]) -> pd.DataFrame:
+    return _table(Change, changes)
+
+
 def prior_among(tallies: int) -> float:
     """The log odds of a change in any one of so many tallies."""
     return float(logit(min(_EXPECTED_CHANGES / max(tallies, 1), _LARGEST_PRIOR)))
@@ -126,10 +132,11 @@ def prior_among(tallies: int) -> float:
 
 def each_change(table: pd.DataFrame) -> Iterator[Change]:
     for line in table.itertuples() if len(table) else ():  # Most topics have none, and pandas starts slowly.
-        yield Change(**{name: getattr(line, name) for name in Change._fields})
+        change = Change(**{name: getattr(line, name) for name in Change._fields})
+        yield change._replace(point=None) if pd.isna(change.point) else change
 
 
 def _table(row: type, rows: Iterable[tuple]) -> pd.DataFrame:
-    types = {name: kind.__name__ for name, kind in get_type_hints(row).items()}
+    types = {name: getattr(kind, "__name__", "Int64") for name, kind in get_type_hints(row).items()}
     table = pd.DataFrame(list(rows), columns=list(types)).astype(types)
     return table.sort_values(["period", "size"], ascending=[True, False], ignore_index=True)

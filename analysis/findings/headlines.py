@@ -100,7 +100,7 @@ def _specific_topics(findings: Findings) -> pd.Index:
 
 def _news(findings: Findings, quoted: set[int]) -> Iterator[News]:
     voices = findings.voices
-    for change in each_change(_leading_changes(findings.changes, findings.ranked_topics["doubted"])):
+    for change in each_change(_leading_changes(findings.topic_changes, findings.ranked_topics["doubted"])):
         sentiment = SENTIMENT_OF[change.direction]
         positions = Selection(change.topic, None, sentiment, change.period).positions(voices)
         yield News(change, voices.quote(positions, sentiment, quoted) if len(positions) else None)

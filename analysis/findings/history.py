@@ -12,8 +12,9 @@ from topicmood.analysis.findings.sums import Move, Pool, Sums, gap_from_mix
 
 #: A change is reported from this posterior probability.
 SURE = 0.95
+#: An incident is compared with this many periods on each side.
+NEIGHBOURS = 6
 
-_NEIGHBOURS = 6
 _BEYOND_CHANCE = 2.5  # Standard errors.
 # A move is put down to the mix if that alone would have made this much of it.
 _MOSTLY_MIX = 0.5
@@ -61,14 +62,15 @@ class History:
         return "worse" if (self.move(contrast).gap > 0) == self.by_rate else "better"
 
     def contrasts(self) -> Iterator[Contrast]:
-        """First the incidents, the clearest first; then the shifts among the ordinary periods that are left.
+        """First the incidents; then the shifts among the ordinary periods that are left.
 
         An incident leaves the comparison at once, so neither its neighbours nor the return from it count.
         """
-        ordinary = np.flatnonzero(self.deciding.trials.any(1))
+        ordinary, incidents = np.flatnonzero(self.deciding.trials.any(1)), []
         while len(ordinary) > 1 and (incident := self._clearest_incident(ordinary)).log_odds >= logit(SURE):
-            yield incident
+            incidents.append(incident)
             ordinary = np.setdiff1d(ordinary, incident.changed)
+        yield from self._joined(incidents)
         for earlier, later in pairwise(self._levels(ordinary)):
             log_odds = np.maximum(*self._log_odds(_together(earlier), _together(later)))
             if log_odds >= logit(SURE):
@@ -81,6 +83,19 @@ class History:
             gap = merged.move(contrast).gap
             if gap_from_mix(*self._sides(contrast)) * gap >= _MOSTLY_MIX * gap**2:
                 yield contrast
+
+    def _joined(self, incidents: list[Contrast]) -> list[Contrast]:
+        """Those that follow one another and go the same way are one."""
+        joined: list[Contrast] = []
+        for incident in sorted(incidents, key=lambda each: each.changed[0]):
+            follows = joined and joined[-1].changed[-1] + 1 == incident.changed[0]
+            if follows and self.direction(joined[-1]) == self.direction(incident):
+                last = joined.pop()
+                changed = np.union1d(last.changed, incident.changed)
+                usual = np.setdiff1d(np.union1d(last.usual, incident.usual), changed)
+                incident = Contrast(changed, usual, max(last.log_odds, incident.log_odds))
+            joined.append(incident)
+        return joined
 
     def _sides(self, contrast: Contrast) -> Iterator[Sums]:
         return (self.deciding.pooled(_together(periods)) for periods in (contrast.usual, contrast.changed))
@@ -125,8 +140,8 @@ class _Neighbourhoods:
 
     def __init__(self, periods: np.ndarray) -> None:
         self.at = at = np.arange(1, len(periods))
-        self.first = np.maximum(at - _NEIGHBOURS, 0)
-        self.stop = np.minimum(at + 1 + _NEIGHBOURS, len(periods))
+        self.first = np.maximum(at - NEIGHBOURS, 0)
+        self.stop = np.minimum(at + 1 + NEIGHBOURS, len(periods))
         self.own = _each(periods[at])
         self.previous, self.next = _each(periods[at - 1]), _each(periods[np.minimum(at + 1, at[-1])])
         self.earlier, self.later = _spans(periods, self.first, at), _spans(periods, at + 1, self.stop)

@@ -17,6 +17,7 @@ from topicmood.analysis.findings.contact_details import (
     may_hold_contacts,
 )
 from topicmood.analysis.findings.entities import decoded, with_decoded
+from topicmood.analysis.findings.point_changes import PointChanges
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.tables import Findings
 from topicmood.preprocessing.reading.cleaning import blank_replies
@@ -78,8 +79,12 @@ class _Shareable(Findings):
         return self.original.point_quotes(point)
 
     @cached_property
-    def changes(self) -> pd.DataFrame:
-        return self._named(self.original.changes)
+    def topic_changes(self) -> pd.DataFrame:
+        return self._named(self.original.topic_changes)
+
+    @cached_property
+    def _point_changes(self) -> PointChanges:
+        return self.original._point_changes
 
     @cached_property
     def mix_changes(self) -> pd.DataFrame:

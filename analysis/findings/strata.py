@@ -1,6 +1,6 @@
 """The shops or products within which changes are tested, and counts of reviews by them and by period."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -36,9 +36,8 @@ class Strata:
 
     @classmethod
     def of(cls, reviews: Reviews, period: str, by: str | None) -> "Strata":
-        periods = pd.Series(periods_of(reviews.table["time"], period), reviews.table.index)
         asked = [by] if by is not None and _leaves_room_for_change(reviews, by) else []
-        return cls(reviews, periods, tuple(dict.fromkeys([*asked, *subjects(reviews)])), by)
+        return cls(reviews, _periods(reviews, period), tuple(dict.fromkeys([*asked, *subjects(reviews)])), by)
 
     @property
     def name(self) -> str | None:
@@ -57,6 +56,9 @@ class Strata:
         if shared and self.by is not None and is_file_column(self.by):
             notes.append(f"The files share {counted(shared, 'review')}; each is compared as the first's.")
         return notes
+
+    def by_month(self) -> "Strata":
+        return replace(self, periods=_periods(self.reviews, "month"))
 
     def grid(self, rows: pd.Index, leading: str | None = None) -> "Grid":
         """Of those reviews. No group spans two of the larger values of the column `leading`."""
@@ -105,6 +107,10 @@ class Grid:
     @cached_property
     def _kinds(self) -> pd.DataFrame:
         return self.places[["period", "kind"]].drop_duplicates()
+
+
+def _periods(reviews: Reviews, period: str) -> pd.Series:
+    return pd.Series(periods_of(reviews.table["time"], period), reviews.table.index)
 
 
 def _leaves_room_for_change(reviews: Reviews, name: str) -> bool:

@@ -9,6 +9,8 @@ from scipy.special import betaln
 
 # No share holds perfectly still: however much data there is, a drift of a point or two is no change.
 _MOST_EVIDENCE = 3_000
+# What is rare drifts by less: by about a fifth of itself, as if it were known from this many hits.
+_MOST_HITS = 30
 # A changed share keeps as much memory of the usual one as this many opinions would give.
 _MEMORY = 6
 _TINY = 1e-12
@@ -136,5 +138,5 @@ def _log_bayes_factor(
         hits, misses = before * trust + 0.5, (1 - before) * trust + 0.5
         return betaln(hits + after * seen, misses + (1 - after) * seen) - betaln(hits, misses)
 
-    trust = known / (1 + known / _MOST_EVIDENCE)
+    trust = known / (1 + known * np.minimum(1 / _MOST_EVIDENCE, before / _MOST_HITS))
     return log_chance(np.minimum(_MEMORY, trust)) - log_chance(trust)

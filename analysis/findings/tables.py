@@ -10,6 +10,7 @@ from topicmood.analysis.counts import Counts
 from topicmood.analysis.findings.changes import Search
 from topicmood.analysis.findings.emotions import EmotionCounts
 from topicmood.analysis.findings.periods import period_table
+from topicmood.analysis.findings.point_changes import PointChanges
 from topicmood.analysis.findings.points import point_figures, quotable
 from topicmood.analysis.findings.shares import Shares
 from topicmood.analysis.findings.strata import Strata
@@ -23,6 +24,7 @@ from topicmood.preprocessing.reading.reviews import Reviews
 
 _SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
 _POINT_COLUMNS = ["point", "topic", "sentiment", "name", "reviews", "opinions", "share", "low", "high"]
+_POINT_VERDICTS = ["stars_lost", "stars_low", "stars_high", "rank", "vague", "trend", "peak_month"]
 _TOP_TERMS = 8
 
 
@@ -80,9 +82,8 @@ class Findings:
             list(map(self.voices.excerpt, quoted["row"], quoted["start"], quoted["end"])), "str"
         )
         points["topic_name"] = self._named(points)["name"]
-        return points[
-            [*_POINT_COLUMNS, "stars_lost", "stars_low", "stars_high", "rank", "vague", "quote", "topic_name"]
-        ]
+        points = points.join(self._point_changes.courses, on="point")
+        return points[[*_POINT_COLUMNS, *_POINT_VERDICTS, "quote", "topic_name"]]
 
     @cached_property
     def trends(self) -> pd.DataFrame:
@@ -92,8 +93,10 @@ class Findings:
 
     @cached_property
     def changes(self) -> pd.DataFrame:
-        """The periods in which a topic really got better or worse. The leftovers are no such topic."""
-        return self._named(self._topic_search.changes())
+        """The periods in which a topic or a point really got better or worse, or a point was new."""
+        changes = pd.concat([self.topic_changes, self.point_changes]).fillna({"point_name": ""})
+        changes = changes.sort_values("period", kind="stable", ignore_index=True)
+        return changes[[*changes.columns.drop(["point", "point_name"]), "point", "point_name"]]
 
     @cached_property
     def mix_changes(self) -> pd.DataFrame:
@@ -161,6 +164,20 @@ class Findings:
         topics = topics.sort_values("topic", key=lambda topic: topic == self.model.other, kind="stable")
         doubted = ~topics["reliable"].fillna(True).astype(bool)
         return topics.assign(doubted=doubted).set_axis(topics["topic"].array)
+
+    @cached_property
+    def topic_changes(self) -> pd.DataFrame:
+        """The leftovers are no topic that could change."""
+        return self._named(self._topic_search.changes())
+
+    @cached_property
+    def point_changes(self) -> pd.DataFrame:
+        changes = self._named(self._point_changes.changes)
+        return changes.assign(point_name=self.model.points.table["name"][changes["point"]].array)
+
+    @property
+    def point_trends(self) -> pd.DataFrame:
+        return self._point_changes.trends
 
     @cached_property
     def periods(self) -> pd.DataFrame:
@@ -231,6 +248,10 @@ class Findings:
     @cached_property
     def _topic_search(self) -> Search:
         return self._search_topics()
+
+    @cached_property
+    def _point_changes(self) -> PointChanges:
+        return PointChanges(self.model.points.table, self.passages, self.strata, self.corpus.reviews.index)
 
     def _search_topics(self, leading: str | None = None) -> Search:
         reliable = self.model.reliable.fillna(False).drop([self.model.other], errors="ignore")

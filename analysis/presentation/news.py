@@ -43,7 +43,7 @@ def newcomers(findings: Findings, words: Wording) -> list[Told]:
 
 def real_changes(findings: Findings, words: Wording) -> list[Told]:
     """The latest first."""
-    changes = findings.changes.sort_values(["period", "size"], ascending=False)
+    changes = findings.topic_changes.sort_values(["period", "size"], ascending=False)
     return [told(change, words) for change in each_change(changes)]
 
 

@@ -53,6 +53,10 @@ def test_an_incident_is_reported_once_and_the_return_from_it_is_not():
     assert changes.loc[0, ["before", "after", "since"]].tolist() == [0.8, 0.5, "p00"]
 
 
+def test_two_bad_periods_in_a_row_are_one_change():
+    assert found(changes_in([160] * 6 + [100] * 2 + [160] * 5, 200)) == [["p06", "p07", "worse"]]
+
+
 def test_a_step_is_reported_once():
     changes = changes_in([100] * 6 + [170] * 8, 200)
     assert found(changes) == [["p06", "p13", "better"]]
@@ -110,7 +114,7 @@ def test_complaints_have_not_stopped_if_the_posterior_still_sees_them():
 def test_every_change_agrees_with_the_counts_behind_it(counts):
     positive, negative = np.array(counts).T
     changes = changes_in(positive, positive + negative)
-    assert changes.notna().all(axis=None)
+    assert changes.drop(columns="point").notna().all(axis=None)
     assert not changes.duplicated(["period", "topic"]).any()
     for change in changes.query("measure == 'positive_share'").itertuples():
         assert 0.95 <= change.probability <= 1

@@ -56,7 +56,7 @@ class Charts:
         self._need_dates()
         tallies, changes = (
             table[table["topic"].isin(self.mapped_topics["topic"])]
-            for table in (self.findings.period_tallies, self.findings.changes)
+            for table in (self.findings.period_tallies, self.findings.topic_changes)
         )
         return time_charts.change_map(tallies, changes, self.mapped_topics, self.findings.periods, self.words)
 
@@ -67,8 +67,8 @@ class Charts:
         """The tallies and the changes of one topic, or of all as one."""
         self._need_dates()
         if topic is None:
-            return self.findings.shares.overall.periodic, self.findings.changes.head(0)
-        return self._of(topic, self.findings.period_tallies), self._of(topic, self.findings.changes)
+            return self.findings.shares.overall.periodic, self.findings.topic_changes.head(0)
+        return self._of(topic, self.findings.period_tallies), self._of(topic, self.findings.topic_changes)
 
     def words_of(self, topic: int, sentiment: str) -> Chart:
         """The aspect–opinion network or, under a model that has no aspects, the commonest terms."""

@@ -232,7 +232,7 @@ def test_markup_in_reviews_groups_and_names_stays_text(laptop, odd):
 @pytest.mark.parametrize("width", [390, 1280])
 def test_long_names_keep_the_layout_and_no_change_is_hidden(pages, analysis, odd, width):
     page = pages(width)
-    assert page.locator("#change-list li:visible").count() >= len(analysis.changes) > 0
+    assert page.locator("#change-list li:visible").count() >= len(analysis.topic_changes) > 0
     assert (
         page.evaluate(
             "(list => list.scrollHeight - list.clientHeight)(document.querySelector('#change-list ol'))"
