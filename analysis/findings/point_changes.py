@@ -155,5 +155,7 @@ class _Tally:
 def _is_new(history: History, contrast: Contrast) -> bool:
     """Whether it was next to unheard of in all earlier periods, which had reviews enough to tell."""
     earlier = contrast._replace(usual=np.arange(contrast.changed[0]))
+    if history.rate.total(earlier.usual).counted >= history.rate.total(earlier.changed).counted:
+        return False
     moves = (each.move(earlier) for each in (history, history.merged))
     return all((_STRAYS * now.counted - usual.counted) * usual.evidence >= 0.5 for usual, now in moves)

@@ -37,6 +37,12 @@ def test_a_rise_a_fall_and_a_new_complaint_are_each_called_so():
     assert points.courses["trend"].tolist() == ["rising", "falling", "new", "steady", ""]
 
 
+def test_an_old_complaint_that_flares_up_is_not_new():
+    assert found(changes_of(0.02 + 0.4 * (DATES >= "2023-12-01"), period="month")) == [
+        [0, "2023-12", "2023-12", "worse"]
+    ]
+
+
 def test_the_trends_count_the_reviews():
     points = changes_of(0.02, others=2)
     rows = points.passages.dropna()["row"]

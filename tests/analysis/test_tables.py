@@ -78,8 +78,12 @@ def test_the_planted_incident_is_the_only_change(demo):
     topic = analysis.opinions["topic"][
         analysis.opinions["aspect"].isin(SUBJECTS[INCIDENT[0]].aspects.split())
     ]
-    changes = read(folder, "changes")[["period", "topic", "direction"]]
-    assert changes.to_numpy().tolist() == [[INCIDENT[1], topic.mode()[0], "worse"]]
+    changes = read(folder, "changes")
+    assert set(changes["period"]) == {INCIDENT[1]}
+    assert changes.loc[changes["point"].isna(), ["topic", "direction"]].to_numpy().tolist() == [
+        [topic.mode()[0], "worse"]
+    ]
+    assert set(changes.dropna(subset="point")["topic"]) == {topic.mode()[0]}
     assert f"{analysis.model.names[topic.mode()[0]]} got worse in {INCIDENT[1]}" in analysis.summary()
 
 
