@@ -8,6 +8,7 @@ import click
 
 import topicmood
 from topicmood.cli.options import keep_option, reading_options
+from topicmood.cli.starting import importing
 
 
 def _topics(_context: click.Context, _option: click.Parameter, value: str) -> int | str:
@@ -89,14 +90,18 @@ def analyze(
     """Analyse a review export, and write tables, a report and the fitted model."""
     settings |= {name: value for name, value in (("seeds", seeds), ("use_ratings", use_ratings)) if value}
     given = {name: value for name, value in options.items() if value is not None}
-    _show(topicmood.analyze(list(files), out, settings=settings, **given), out)
+    with importing():
+        run = topicmood.analyze
+    _show(run(list(files), out, settings=settings, **given), out)
 
 
 @click.command()
 def demo() -> None:
     """Analyse a generated sample, into topicmood-demo under the current folder."""
     out = Path("topicmood-demo")
-    _show(topicmood.run_demo(out), out)
+    with importing():
+        run = topicmood.run_demo
+    _show(run(out), out)
 
 
 def _show(analysis: "topicmood.Analysis", out: Path) -> None:

@@ -5,6 +5,7 @@ from pathlib import Path
 import click
 
 import topicmood
+from topicmood.cli.starting import importing
 from topicmood.support.paths import user_path
 
 
@@ -15,9 +16,11 @@ from topicmood.support.paths import user_path
 )
 def diagnose(model: Path, out: Path | None) -> None:
     """Say which topics of the analysis in DIR are reliable, and plot why."""
-    from topicmood.analysis.files import DIAGNOSTICS_FILE
+    with importing():
+        from topicmood.analysis.files import DIAGNOSTICS_FILE
 
-    diagnosis = topicmood.diagnose(model)
+        judge = topicmood.diagnose
+    diagnosis = judge(model)
     # The verdicts come first, so that a read-only folder costs only the plots.
     click.echo(diagnosis.summary())
     page = (out or (model if user_path(model).is_dir() else model.parent)) / DIAGNOSTICS_FILE

@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 import topicmood
+from topicmood.cli.starting import importing
 
 
 def _names(_context: click.Context, _option: click.Parameter, values: tuple[str, ...]) -> dict[int, str]:
@@ -43,5 +44,7 @@ def edit(
     """Change the topics of the analysis in DIR: in its model, tables and report. Options may be repeated."""
     if not (rename or merge or drop or restore):
         raise click.UsageError("Give --rename, --merge, --drop or --restore.")
-    analysis = topicmood.edit(folder, rename=rename, merge=merge, drop=chain(*drop), restore=chain(*restore))
+    with importing():
+        run = topicmood.edit
+    analysis = run(folder, rename=rename, merge=merge, drop=chain(*drop), restore=chain(*restore))
     click.echo(f"{analysis.summary()}\n\nOpen {folder / 'report.html'}")

@@ -7,6 +7,7 @@ import click
 
 import topicmood
 from topicmood.cli.options import keep_option, reading_options
+from topicmood.cli.starting import importing
 
 
 @click.command()
@@ -21,5 +22,7 @@ from topicmood.cli.options import keep_option, reading_options
 @reading_options
 def predict(folder: Path, files: tuple[Path, ...], out: Path, model: str | None, **options: Any) -> None:
     """Label new reviews with the model that analyze saved in DIR."""
-    prediction = topicmood.load(folder, model=model).predict(list(files), out, progress=True, **options)
+    with importing():
+        load = topicmood.load
+    prediction = load(folder, model=model).predict(list(files), out, progress=True, **options)
     click.echo("\n".join([*prediction.notes, prediction.summary(), f"Wrote {out / 'opinions.csv'}"]))

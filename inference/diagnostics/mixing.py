@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from arviz_stats.base import array_stats
 
 from topicmood.inference.engines.levelling import LEAST_SPREAD, climb
 from topicmood.inference.results.posterior import Posterior
@@ -56,6 +55,8 @@ def mixing(draws: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """ArviZ's rank-normalised split R-hat and bulk ESS of chain × draw × quantity."""
     if draws.shape[1] < _FEWEST_FOR_ARVIZ:
         return np.full(draws.shape[2], np.nan), np.full(draws.shape[2], np.nan)
+    from arviz_stats.base import array_stats  # It brings scipy.stats, which predicting is spared.
+
     return array_stats.rhat(draws, chain_axis=0, draw_axis=1), array_stats.ess(
         draws, chain_axis=0, draw_axis=1
     )

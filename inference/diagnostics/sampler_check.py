@@ -6,7 +6,6 @@ from math import log
 import numpy as np
 import pandas as pd
 from scipy.special import softmax
-from scipy.stats import chisquare
 
 from topicmood.inference.diagnostics.enumeration import exact_log_joint
 from topicmood.inference.engines.gibbs.chain import Chain
@@ -154,6 +153,8 @@ def goodness_of_fit(states: np.ndarray, exact: np.ndarray) -> float:
     expected = np.bincount(classes.clip(0), exact) * len(states)
     if len(expected) < 2:
         return 1.0
+    from scipy.stats import chisquare  # Slow to import.
+
     return float(chisquare(np.bincount(classes[states], minlength=len(expected)), expected).pvalue)
 
 
