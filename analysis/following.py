@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from topicmood.analysis.counts import Counts, drawn_units
+from topicmood.analysis.findings.glosses import glosses
+from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.first_fit import Inference, Recipe
 from topicmood.analysis.fitted import FittedModel, latest_time, load
 from topicmood.analysis.new_topics import Newcomers, Uses
 from topicmood.analysis.points.finding import find_points
 from topicmood.analysis.points.sayings import Sayings
+from topicmood.analysis.presentation.wording import Wording
 from topicmood.analysis.result import Analysis
 from topicmood.inference.results.storage import settings_to_plain
 from topicmood.models import get_model
@@ -36,8 +39,11 @@ class Following:
 
     min_count = 1
 
-    def __init__(self, like: Earlier, recipe: Recipe, inference: Inference) -> None:
+    def __init__(
+        self, like: Earlier, recipe: Recipe, inference: Inference, report_language: str | None
+    ) -> None:
         self.earlier, self.inference = _model_of(like, recipe), inference
+        self.language = Wording.of(self.earlier.language.name, report_language).language
         self.unit, self.period = self.earlier.posterior.wiring.unit, self.earlier.period
         self.extractor = self.earlier.reader(recipe.encoder)
         if isinstance(self.extractor, RulesAndEncoder):
@@ -50,7 +56,7 @@ class Following:
     def analysis_of(self, reviews: Reviews, corpus: Corpus, extractor: Extractor, period: str) -> Analysis:
         fitted_period = self.earlier.fitted_period or self.earlier.period
         model = replace(self.earlier, extractor=extractor, period=period, fitted_period=fitted_period)
-        model = _with_new_topics(model, corpus)
+        model = _with_new_topics(model, corpus, self.language)
         reviews, corpus, passages = model.label_topics(reviews, corpus)
         if passages.empty:
             raise InputError(
@@ -110,16 +116,19 @@ def _other_words(recipe: Recipe, language: Language) -> str | None:
     return None
 
 
-def _with_new_topics(model: FittedModel, corpus: Corpus) -> FittedModel:
+def _with_new_topics(model: FittedModel, corpus: Corpus, language: str) -> FittedModel:
+    """Each is named by its commonest terms, after a word in the report's `language` if they are foreign."""
     found = Newcomers(model.posterior, model.other, corpus, model.min_count).further(model.added)
-    names = list(model.names)
-    uses = pd.Series(corpus.bags["term"].frequencies, corpus.labels("term"))
-    for topic in found:
+    uses, names = pd.Series(corpus.bags["term"].frequencies, corpus.labels("term")), list(model.names)
+    words = {}
+    for number, topic in enumerate(found, len(names)):
         commonest = uses[topic.terms].nlargest(_TERMS_A_NAME)
-        name = " / ".join(commonest.index[commonest >= _LEAST_SHARE * commonest.max()])
-        names.append(f"{name} ({len(names)})" if name in names else name)
-    numbers = tuple(range(len(model.names), len(names)))
-    return replace(model, names=tuple(names), added=(*model.added, *found), new_topics=numbers)
+        words[number] = list(map(readable, commonest.index[commonest >= _LEAST_SHARE * commonest.max()]))
+    leads = glosses(words, model.extractor, language)
+    for number, own in words.items():
+        name = " / ".join(([leads[number], *own] if number in leads else own)[:_TERMS_A_NAME])
+        names.append(f"{name} ({number})" if name in names else name)
+    return replace(model, names=tuple(names), added=(*model.added, *found), new_topics=tuple(words))
 
 
 def _with_new_points(

@@ -78,26 +78,21 @@ def analyze(
     folder = None if out is None else user_path(out)
     if folder:
         check_destination(folder, analysis_files(by, emotions), source)
-    plan = (
-        FirstFit(recipe, inference, report_language, folder)
-        if like is None
-        else Following(like, recipe, inference)
-    )
+    plan: FirstFit | Following
+    if like is None:
+        plan = FirstFit(recipe, inference, report_language, folder)
+    else:
+        plan = Following(like, recipe, inference, report_language)
 
     reviews = usable_reviews(source, **reading)
     if by is not None:
         reviews.column(by)
     keep = columns_to_keep(reviews, keep)
     read_emotions = emotion_reader(encoder) if emotions else None
-    analysis = _labelled(reviews, plan, period)
-    analysis = replace(
-        analysis, by=by, keep=keep, report_language=report_language, inputs=paths_among(source)
-    )
-    analysis = replace(
-        analysis,
-        reviews=replace(analysis.reviews, notes=(*analysis.reviews.notes, *analysis.strata.notes)),
-        emotions=read_emotions(analysis.reviews) if read_emotions else None,
-    )
+    analysis = _with_notes_on_strata(replace(_labelled(reviews, plan, period), by=by, keep=keep))
+    analysis = replace(analysis, report_language=report_language, inputs=paths_among(source))
+    if read_emotions:
+        analysis = replace(analysis, emotions=read_emotions(analysis.reviews))
     if folder:
         analysis.save(folder)
     return analysis
@@ -109,3 +104,8 @@ def _labelled(reviews: Reviews, plan: FirstFit | Following, period: str | None) 
     run = extractor.runner(plan.inference.scheduler, plan.inference.progress)
     corpus = build_corpus(reviews, extractor, plan.unit, period=period, min_count=plan.min_count, run=run)
     return plan.analysis_of(reviews, corpus, extractor, period)
+
+
+def _with_notes_on_strata(analysis: Analysis) -> Analysis:
+    notes = (*analysis.reviews.notes, *analysis.strata.notes)
+    return replace(analysis, reviews=replace(analysis.reviews, notes=notes))
