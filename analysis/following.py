@@ -138,12 +138,12 @@ def _with_new_points(
     known = model.points
     if not known.sides:
         return replace(model, points=find_points(sayings, passages, tuple(range(len(model.names)))))
-    points = find_points(sayings, passages, known=replace(known, closed=(*known.closed, *model.new_topics)))
+    points = find_points(sayings, passages, model.new_topics, known)
     added = points.table.drop(known.table.index)["topic"]
     is_later = (reviews.table["time"] > pd.Timestamp(model.until))[passages["row"]].to_numpy()
     is_new = _is_new(added.index, points.label(sayings, passages)["point"], is_later)
     is_new |= added.isin(model.new_topics).to_numpy()
-    points = replace(points, confined=(*known.confined, *added.index[~is_new].tolist()))
+    points = points.confining(added.index[~is_new])
     return replace(model, points=points, new_points=tuple(added.index[is_new].tolist()))
 
 

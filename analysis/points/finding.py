@@ -1,42 +1,26 @@
 """From labelled opinions to their points."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import NamedTuple
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array
 
-from topicmood.analysis.points.clustering import clusters
-from topicmood.analysis.points.naming import name_of
-from topicmood.analysis.points.points import NONE, Points, Side, points_table, scopes_of
+from topicmood.analysis.points.clustering import LEAST_REVIEWS, clusters
+from topicmood.analysis.points.groups import Groups
+from topicmood.analysis.points.points import NONE, Points, Side, points_table, telling_rows
 from topicmood.analysis.points.sayings import Sayings
-from topicmood.analysis.points.vectors import TELLING, Frame, Vectors, shares_of
-from topicmood.analysis.points.words import DENIED, PART
-
-SENTIMENTS = ("negative", "positive")
+from topicmood.analysis.points.vectors import Frame
 
 # Groups are sought among at most so many sayings, the commonest first. All are labelled.
 _MOST_SAYINGS = 40_000
 # A saying this near to a known centre is that group's, and starts no new one.
 _HELD = 0.55
-# A group makes a point if this share of its sayings have one word, or twice the share have one of three, or
-# else if they are this much alike.
-_COMMON, _TIGHT = 0.38, 0.45
-# It says what is wrong or right if this share of its sayings have one telling word.
-_SPECIFIC = 0.3
-_WORDS_A_CENTRE = 30
-
-
-class _Group(NamedTuple):
-    """`name` is empty if it makes no point."""
-
-    scope: int
-    topic: int
-    name: str
-    vague: bool
-    opinions: int
+# A complaint stays whole if one topic has this share of it, or its sayings are nearly the same. "Too slow" can
+# be said of anything, and needs the second share.
+_AT_HOME, _SCALE_AT_HOME = 0.4, 0.6
+# A topic with less than this share of a group has no point of its own in it.
+_LEAST_PART = 0.15
 
 
 def find_points(
@@ -44,12 +28,16 @@ def find_points(
 ) -> Points:
     """From passages as `label_passages` labels them. Complaints are numbered first, each by its size.
 
+    Like sayings are grouped across topics, and a group gives a point to each topic that has much of it. But a
+    specific complaint stays whole, and takes its opinions to the topic that has most of them.
+
     Args:
-        closed: As in `Points`.
+        closed: The topics that no opinion may leave, besides those of `known`.
         known: Its points keep their numbers and names, and new ones are sought in what they leave.
     """
-    points = known if known and known.sides else Points(closed=closed)
-    for sentiment in SENTIMENTS if "sentiment" in passages else ():
+    points = known or Points()
+    points = replace(points, closed=(*points.closed, *closed))
+    for sentiment in ("negative", "positive") if "sentiment" in passages else ():
         points = _Search(sayings, passages, sentiment, points).added()
     return points
 
@@ -63,26 +51,25 @@ class _Search:
 
     def added(self) -> Points:
         """The known points, and this sentiment's new ones."""
-        side, table = self._widened(), self.known.table
-        groups: list[_Group] = []
-        centres, taken = side.centres, set(table["name"])
-        for scope, rows in scopes_of(self.sayings, self.passages, self.sentiment, self.known.closed):
-            positions = self._unclaimed(side, rows, scope)
-            vectors = side.frame.vectors(self.sayings, positions)
-            labels = clusters(vectors, self.sayings.table["reviews"].to_numpy()[positions])
-            groups += self._described(scope, rows, positions, vectors, labels, side.frame, taken)
-            own = vectors.means(labels).centres
-            centres = centres.then(replace(own, words=_greatest(own.words, _WORDS_A_CENTRE)))
+        groups, side, table = self._groups, self._side, self.known.table
+        said = self._said()
+        homes = self._homes(said)
+        said["home"] = homes[said["group"], said["topic"]]
+        found = self._points(said[said["home"] != NONE])
+        found["point"] = max([*table.index, side.points.max(initial=NONE)]) + 1 + np.arange(len(found))
 
-        found = pd.DataFrame(groups, columns=_Group._fields).assign(sentiment=self.sentiment)
-        new = found[found["name"] != ""].sort_values("opinions", ascending=False, kind="stable")
-        new["point"] = max([*table.index, *side.points, NONE]) + 1 + np.arange(len(new))
-        points = np.append(side.points, new["point"].reindex(found.index, fill_value=NONE))
-        side = Side(side.frame, centres, points, np.append(side.scopes, found["scope"].astype(int)))
-        sides = {**self.known.sides, self.sentiment: side}
-        return replace(self.known, table=pd.concat([table, points_table(new)]), sides=sides)
+        numbers = np.full((len(homes), homes.shape[1] + 1), NONE)
+        numbers[found["group"], found["topic"]] = found["point"]
+        side = side.with_more(groups.centres, np.take_along_axis(numbers, homes, 1))
+        table = pd.concat([table, points_table(found.assign(sentiment=self.sentiment))])
+        return replace(self.known, table=table, sides={**self.known.sides, self.sentiment: side})
 
-    def _widened(self) -> Side:
+    @cached_property
+    def _rows(self) -> np.ndarray:
+        return telling_rows(self.sayings, self.passages, self.sentiment)
+
+    @cached_property
+    def _side(self) -> Side:
         """The known side, in a vocabulary that has these reviews' words too."""
         is_own = (self.passages["sentiment"] == self.sentiment).to_numpy()
         frame = Frame.fit(self.sayings, *(np.unique(self.sayings.of_passage[at]) for at in (is_own, ~is_own)))
@@ -90,61 +77,61 @@ class _Search:
         frame = side.frame.extended(frame) if side else frame
         nothing = frame.vectors(self.sayings, np.zeros(0, int))
         if side is None:
-            return Side(frame, nothing, np.zeros(0, int), np.zeros(0, int))
+            return Side(frame, nothing, np.zeros((0, 0), int))
         return replace(side, frame=frame, centres=side.centres.then(nothing))
 
-    def _unclaimed(self, side: Side, rows: np.ndarray, scope: int) -> np.ndarray:
-        """Sayings, the commonest first and then by a hash, so that the file's order does not matter."""
-        positions = np.unique(self.sayings.of_passage[rows])
-        if len(side.points):
-            positions = positions[side.nearest(self.sayings, positions, scope)[1] < _HELD]
+    @cached_property
+    def _groups(self) -> Groups:
+        positions, frame = np.unique(self.sayings.of_passage[self._rows]), self._side.frame
+        if len(self._side.centres):
+            positions = positions[self._side.nearest(self.sayings, positions)[1] < _HELD]
         table = self.sayings.table.iloc[positions]
+        # By a hash, so that the order of the file does not matter.
         order = np.lexsort([pd.util.hash_array(table["text"].to_numpy(object)), -table["reviews"]])
-        return positions[order[:_MOST_SAYINGS]]
+        positions = positions[order[:_MOST_SAYINGS]]
+        vectors = frame.vectors(self.sayings, positions)
+        labels = clusters(vectors, self.sayings.table["reviews"].to_numpy()[positions])
+        return Groups(self.sayings, frame, positions, vectors, labels)
 
-    def _described(
-        self,
-        scope: int,
-        rows: np.ndarray,
-        positions: np.ndarray,
-        vectors: Vectors,
-        labels: np.ndarray,
-        frame: Frame,
-        taken: set[str],
-    ) -> Iterator[_Group]:
-        """Adds the names that it gives to `taken`."""
-        shares, means = shares_of(labels), vectors.means(labels)
-        sizes, has_word = np.diff(shares.indptr), abs(vectors.words.sign())
-        usage = shares @ has_word
-        whole = usage * ~frame.words.index.str.startswith((PART, DENIED))
-        common = (_greatest(usage, 1).sum(1) >= _COMMON) | (_greatest(whole, 3).sum(1) >= 2 * _COMMON)
-        tight = (means.lengths**2 * sizes - 1) >= _TIGHT * (sizes - 1)
-        telling = _greatest(usage * (frame.words["lean"].to_numpy() >= TELLING), 1).sum(1) >= _SPECIFIC
-        bare = shares @ self.sayings.judges[positions] >= 0.5
-        group = pd.Series(labels, positions).reindex(self.sayings.of_passage[rows], fill_value=NONE)
-        topics = pd.crosstab(group.to_numpy(), self.passages["topic"].to_numpy()[rows])
-        texts, reviews = (self.sayings.table[name].to_numpy()[positions] for name in ("text", "reviews"))
-        merit = _merit(vectors, means.directions, whole.tocsr(), labels) + 0.015 * np.log(reviews)
-        for at, members in enumerate(np.split(shares.indices, shares.indptr[1:-1]) if len(sizes) else ()):
-            name = ""
-            if common[at] or (tight[at] and not bare[at]):
-                name = name_of(texts[members], merit[members], taken)
-                taken.add(name)
-            counts = topics.loc[at]
-            yield _Group(scope, counts.idxmax(), name, bool(bare[at] or not telling[at]), counts.sum())
+    def _said(self) -> pd.DataFrame:
+        """For each opinion in a group: its `saying` in `_groups`, its `group`, `topic` and `review`."""
+        saying = pd.Index(self._groups.positions).get_indexer(self.sayings.of_passage[self._rows])
+        said = pd.DataFrame(
+            {
+                "saying": saying,
+                "group": np.append(self._groups.labels, NONE)[saying],
+                "topic": self.passages["topic"].to_numpy(int)[self._rows],
+                "review": self.sayings.witnesses[self._rows],
+            }
+        )
+        return said[said["group"] != NONE]
 
+    def _homes(self, said: pd.DataFrame) -> np.ndarray:
+        """group × topic: the topic of the point that such opinions make."""
+        groups, topics = self._groups, np.arange(self.passages["topic"].to_numpy(int).max(initial=0) + 1)
+        counts, distinct = (
+            np.zeros((len(groups.vague), len(topics))),
+            said.drop(columns="saying").drop_duplicates(),
+        )
+        np.add.at(counts, (distinct["group"], distinct["topic"]), 1)
+        shares = counts / counts.sum(1, keepdims=True)
+        homes = np.where((shares >= _LEAST_PART) & groups.hold_together[:, None], topics, NONE)
+        most = shares.max(1)
+        is_one = np.where(groups.on_a_scale, most >= _SCALE_AT_HOME, (most > _AT_HOME) | groups.tight)
+        whole = is_one & groups.hold_together & ~groups.vague
+        moving = np.outer(whole & (self.sentiment == "negative"), ~np.isin(topics, self.known.closed))
+        return np.where(moving, shares.argmax(1)[:, None], homes)
 
-def _merit(vectors: Vectors, directions: Vectors, usage: csr_array, labels: np.ndarray) -> np.ndarray:
-    """As a name for its group: how typical a saying is, and how many of the group's words it has."""
-    if not len(directions):
-        return np.zeros(len(labels))
-    own = directions[labels]
-    typical = (vectors.meaning * own.meaning).sum(1) + (vectors.words * own.words).sum(1)
-    return typical + 0.2 * (abs(vectors.words.sign()) * usage[labels]).sum(1)
-
-
-def _greatest(rows: csr_array, count: int) -> csr_array:
-    """With each row's largest entries alone."""
-    entries = rows.tocoo()
-    kept = pd.Series(abs(entries.data)).groupby(entries.row).rank("first", ascending=False) <= count
-    return csr_array((entries.data[kept], (entries.row[kept], entries.col[kept])), rows.shape)
+    def _points(self, said: pd.DataFrame) -> pd.DataFrame:
+        """The `group`, `topic`, `name` and `vague` of each that has a name, the largest first."""
+        sizes = (
+            said.groupby(["group", "home"])["review"].nunique().sort_values(ascending=False, kind="stable")
+        )
+        pieces = sizes.index[sizes >= LEAST_REVIEWS]
+        members = said[["saying", "group", "home"]].drop_duplicates()
+        labels = pieces.get_indexer(pd.MultiIndex.from_frame(members[["group", "home"]]))
+        groups, at = self._groups, members["saying"].to_numpy()
+        points = replace(groups, positions=groups.positions[at], vectors=groups.vectors[at], labels=labels)
+        found = pieces.to_frame(index=False, name=["group", "topic"])
+        found = found.assign(name=points.names(set(self.known.table["name"])), vague=points.vague)
+        return found[found["name"] != ""]

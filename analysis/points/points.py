@@ -1,7 +1,7 @@
 """The points of a fit, which label any reviews."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
@@ -13,8 +13,9 @@ from topicmood.analysis.points.vectors import Frame, Vectors
 from topicmood.inference.results.storage import frame_from_plain, frame_to_plain
 from topicmood.support.archive import Plain
 
-#: In place of a point, for a group that makes none; and of a topic, for all that are not closed.
+#: In place of a point, a group or a topic.
 NONE = -1
+_AT_ONCE = 50_000
 _TYPES = {"point": "int64", "topic": "int64", "sentiment": "str", "name": "str", "vague": "bool"}
 
 
@@ -27,20 +28,27 @@ class Side:
     """The groups of one sentiment.
 
     Attributes:
-        points: For each centre, its point. A group that makes none keeps its sayings from the next nearest.
-        scopes: For each centre, the closed topic that it was found in, or `NONE`.
+        points: centre × topic, the point of an opinion that is nearest to that centre and has that topic. A
+            group that makes no point still keeps its sayings from the next nearest.
     """
 
     frame: Frame
     centres: Vectors
     points: np.ndarray
-    scopes: np.ndarray
 
-    def nearest(self, sayings: Sayings, positions: np.ndarray, scope: int) -> tuple[np.ndarray, np.ndarray]:
-        """The point of each of those sayings, and its cosine with the nearest centre."""
-        own = np.flatnonzero(self.scopes == scope)
-        found, likeness = nearest(self.frame.vectors(sayings, positions), self.centres[own], NEAR)
-        return np.append(self.points[own], NONE)[found], likeness
+    def nearest(self, sayings: Sayings, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The centre of each of those sayings, or -1, and how near it is."""
+        vectors = (
+            self.frame.vectors(sayings, each)
+            for each in np.array_split(positions, 1 + len(positions) // _AT_ONCE)
+        )
+        centres, likeness = zip(*(nearest(each, self.centres, NEAR) for each in vectors), strict=True)
+        return np.concatenate(centres), np.concatenate(likeness)
+
+    def with_more(self, centres: Vectors, points: np.ndarray) -> "Side":
+        topics = max(points.shape[1], self.points.shape[1])
+        points = np.vstack([_padded(each, 0, topics) for each in (self.points, points)])
+        return Side(self.frame, self.centres.then(centres), points)
 
     def to_plain(self) -> Plain:
         words = self.centres.words
@@ -51,7 +59,6 @@ class Side:
             "meaning": self.centres.meaning,
             "words": [words.data, words.indices, words.indptr],
             "points": self.points,
-            "scopes": self.scopes,
         }
 
     @classmethod
@@ -59,7 +66,7 @@ class Side:
         frame = Frame(plain["centre"], frame_from_plain(plain["vocabulary"]), plain["subjects"])
         words = csr_array(tuple(plain["words"]), (len(plain["points"]), len(frame.words)))
         words.check_format()
-        return cls(frame, Vectors(plain["meaning"], words), plain["points"], plain["scopes"])
+        return cls(frame, Vectors(plain["meaning"], words), plain["points"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,54 +75,56 @@ class Points:
     Attributes:
         table: By `point`: its `topic`, `sentiment` and `name`, and whether it is `vague`, which is to name a
             subject and not say what is wrong or right with it.
-        closed: The topics that keep their opinions, and so have points of their own. Among the rest, a
-            point is found across topics, and takes its opinions to the one that most of them had.
-        confined: The points that move no opinion, since an earlier analysis has given its topic.
+        closed: The topics that no opinion leaves for a point.
     """
 
     table: pd.DataFrame = field(default_factory=points_table)
     sides: Mapping[str, Side] = field(default_factory=dict)
     closed: tuple[int, ...] = ()
-    confined: tuple[int, ...] = ()
 
     def label(self, sayings: Sayings, passages: pd.DataFrame) -> pd.DataFrame:
-        """Passages as `label_passages` labels them, with their `point` and how `typical` they are of it."""
+        """Passages as `label_passages` labels them, with their `point` and how `typical` they are of it.
+
+        An opinion takes its point's topic.
+        """
         point, typical = np.full(len(passages), NONE), np.zeros(len(passages), np.float32)
-        for sentiment, side in self.sides.items():
-            for scope, rows in scopes_of(sayings, passages, sentiment, self.closed):
-                positions, saying = np.unique(sayings.of_passage[rows], return_inverse=True)
-                point[rows], typical[rows] = (
-                    each[saying] for each in side.nearest(sayings, positions, scope)
-                )
         topic = passages["topic"].to_numpy().copy()
-        point[np.isin(point, self.confined) & (self.table["topic"].reindex(point) != topic)] = NONE
+        for sentiment, side in self.sides.items():
+            rows = telling_rows(sayings, passages, sentiment)
+            positions, saying = np.unique(sayings.of_passage[rows], return_inverse=True)
+            centre, typical[rows] = (each[saying] for each in side.nearest(sayings, positions))
+            points = _padded(side.points, len(side.points) + 1, topic.max(initial=0) + 1)
+            point[rows] = points[centre, topic[rows]]
         known = self.table.index.get_indexer(point)
         topic[known >= 0] = self.table["topic"].to_numpy()[known[known >= 0]]
         return passages.assign(topic=topic, point=pd.arrays.IntegerArray(point, known < 0), typical=typical)
 
+    def confining(self, points: pd.Index) -> "Points":
+        """In which those points take no opinion from another topic."""
+        sides = {}
+        for sentiment, side in self.sides.items():
+            homes = (
+                self.table["topic"][points].reindex(side.points.ravel()).to_numpy().reshape(side.points.shape)
+            )
+            strays = np.abs(homes - np.arange(homes.shape[1])) > 0
+            sides[sentiment] = replace(side, points=np.where(strays, NONE, side.points))
+        return replace(self, sides=sides)
+
     def to_plain(self) -> Plain:
         sides = {sentiment: side.to_plain() for sentiment, side in self.sides.items()}
-        return {
-            "table": frame_to_plain(self.table),
-            "sides": sides,
-            "closed": self.closed,
-            "confined": self.confined,
-        }
+        return {"table": frame_to_plain(self.table), "sides": sides, "closed": self.closed}
 
     @classmethod
     def from_plain(cls, plain: Plain) -> "Points":
         sides = {sentiment: Side.from_plain(side) for sentiment, side in plain["sides"].items()}
-        return cls(
-            points_table(plain["table"]["columns"]), sides, tuple(plain["closed"]), tuple(plain["confined"])
-        )
+        return cls(points_table(plain["table"]["columns"]), sides, tuple(plain["closed"]))
 
 
-def scopes_of(
-    sayings: Sayings, passages: pd.DataFrame, sentiment: str, closed: tuple[int, ...]
-) -> Iterator[tuple[int, np.ndarray]]:
-    """A sentiment's passages that say something: those of each closed topic, and all the rest together."""
-    rows = np.flatnonzero((passages["sentiment"] == sentiment) & ~sayings.is_empty[sayings.of_passage])
-    topics = passages["topic"].to_numpy()[rows]
-    scopes = np.where(np.isin(topics, closed), topics, NONE)
-    for scope in np.unique(scopes).tolist():
-        yield scope, rows[scopes == scope]
+def telling_rows(sayings: Sayings, passages: pd.DataFrame, sentiment: str) -> np.ndarray:
+    """The passages of a sentiment that are more than a verdict."""
+    return np.flatnonzero((passages["sentiment"] == sentiment) & ~sayings.is_empty[sayings.of_passage])
+
+
+def _padded(points: np.ndarray, rows: int, columns: int) -> np.ndarray:
+    more = np.maximum(np.subtract((rows, columns), points.shape), 0)
+    return np.pad(points, [(0, more[0]), (0, more[1])], constant_values=NONE)

@@ -26,7 +26,8 @@ class Sayings:
     """
     Attributes:
         of_passage: Each passage's saying, as a position in the rest.
-        table: `text`, and `reviews`, the number of differently written reviews that say it.
+        witnesses: For each passage, a number for its review's text. Pasted reviews share one.
+        table: `text`, and `reviews`, the number of witnesses that say it.
         words: saying × `vocabulary`, with the signs of `words_of`.
         describes: By word, whether it is on a scale or in the lexicon.
         judges: Whether a saying has a word of bare praise or blame, which `words` leaves out.
@@ -34,6 +35,7 @@ class Sayings:
     """
 
     of_passage: np.ndarray
+    witnesses: np.ndarray
     table: pd.DataFrame
     words: csr_array
     vocabulary: pd.Index
@@ -58,11 +60,22 @@ class Sayings:
         columns, vocabulary = pd.factorize(np.array(list(chain.from_iterable(found)), object))
         signs = np.fromiter(chain.from_iterable(map(dict.values, found)), np.float32)
         words = csr_array((signs, columns, np.cumsum([0, *map(len, found)])), (len(found), len(vocabulary)))
-        saying = pd.Series(pd.factorize(own["clean"])[0][review]).groupby(codes).nunique()
-        table = pd.DataFrame({"text": texts, "reviews": saying.to_numpy()})
+        witnesses = pd.factorize(own["clean"])[0][review]
+        table = pd.DataFrame(
+            {"text": texts, "reviews": pd.Series(witnesses).groupby(codes).nunique().to_numpy()}
+        )
         polarity = languages.main.lexicon.polarity
         describes = np.array([word[0] == SCALE or polarity(word) != 0 for word in vocabulary], bool)
-        return cls(codes, table, words, pd.Index(vocabulary, dtype=object), describes, judges, meaning[first])
+        return cls(
+            codes,
+            witnesses,
+            table,
+            words,
+            pd.Index(vocabulary, dtype=object),
+            describes,
+            judges,
+            meaning[first],
+        )
 
     @property
     def is_empty(self) -> np.ndarray:

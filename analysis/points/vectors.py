@@ -81,7 +81,7 @@ class Frame:
         centre: Their mean meaning, which is mostly the product and the mood.
         words: `weight` and `lean`, by word. The lean, from 0 to 1, is how far a word belongs to this
             sentiment alone: "salty" says what is wrong, and "soup" only where.
-        subjects: What each of the first `words` adds to a meaning. Those are the product's commonest subjects.
+        subjects: What each of the first `words` adds to a meaning. Those are the commonest subjects.
     """
 
     centre: np.ndarray
