@@ -16,8 +16,8 @@ from topicmood.analysis.points.vectors import Frame
 _MOST_SAYINGS = 40_000
 # A saying this near to a known centre is that group's, and starts no new one.
 _HELD = 0.55
-# A complaint stays whole if one topic has this share of it, or its sayings are nearly the same. "Too slow" can
-# be said of anything, and needs the second share.
+# A complaint stays whole if one topic has this share of it, or if its sayings are nearly the same.
+# "Too slow" can be said of anything, and needs the second share.
 _AT_HOME, _SCALE_AT_HOME = 0.4, 0.6
 # A topic with less than this share of a group has no point of its own in it.
 _LEAST_PART = 0.15
