@@ -63,6 +63,10 @@ class Analysis(Findings):
         """The leading points of a topic, or of all: their reviews, and the stars that they cost."""
         return self._figure(self._charts.points(topic, sentiment), topic)
 
+    def plot_point_trend(self, point: int) -> "Figure":
+        """The share of each period's reviews that make a point."""
+        return figure(self._charts.point_trend(point), self.model.points.table["name"][point])
+
     def plot_trend(self, topic: int | None = None) -> "Figure":
         """A topic's positive share and volume in each period; by default, those of all topics together."""
         return self._figure(self._charts.trend(topic), topic)

@@ -99,19 +99,38 @@ def _specific_topics(findings: Findings) -> pd.Index:
 
 
 def _news(findings: Findings, quoted: set[int]) -> Iterator[News]:
+    for change in each_change(_leading_changes(findings)):
+        yield News(change, _quote_of_change(findings, change, quoted))
+
+
+def _quote_of_change(findings: Findings, change: Change, quoted: set[int]) -> Quote | None:
     voices = findings.voices
-    for change in each_change(_leading_changes(findings.topic_changes, findings.ranked_topics["doubted"])):
+    if change.point is None:
         sentiment = SENTIMENT_OF[change.direction]
         positions = Selection(change.topic, None, sentiment, change.period).positions(voices)
-        yield News(change, voices.quote(positions, sentiment, quoted) if len(positions) else None)
+        return voices.quote(positions, sentiment, quoted) if len(positions) else None
+    best = findings.point_quotes(change.point)
+    best = best[np.isin(best, Selection.of(change).positions(voices))]
+    is_quotable = len(best) > 0 and change.direction != "better"
+    return _quote_of_point(findings, change.point, best, quoted) if is_quotable else None
 
 
-def _leading_changes(changes: pd.DataFrame, doubted: pd.Series) -> pd.DataFrame:
-    """The latest change, the largest for the worse, and then the largest; those of doubted topics last."""
-    ordered = changes.assign(doubted=doubted[changes["topic"]].to_numpy())
-    ordered = ordered.sort_values(["doubted", "size"], ascending=[True, False])
-    trusted = ordered[~ordered["doubted"]]
-    latest = trusted[trusted["period"] == trusted["period"].max()].head(1)
-    worst = trusted[trusted["direction"] == "worse"].head(1)
-    chosen = pd.concat([latest, worst, ordered.drop_duplicates("topic"), ordered]).drop_duplicates()
-    return chosen.head(_NEWS).sort_values(["doubted", "period", "size"], ascending=[True, False, False])
+def _leading_changes(findings: Findings) -> pd.DataFrame:
+    """The latest new complaint, the latest change, the largest for the worse, and then the largest.
+
+    A topic or a point comes twice only if there is no other. Doubted topics and new praise come last.
+    """
+    changes = findings.changes
+    of_point = changes["point"].notna()
+    # A point says what it was that changed in its topic.
+    explained = changes.assign(of_point=of_point).groupby(["topic", "period"])["of_point"].transform("any")
+    is_praise = changes["point"].isin(findings.points["point"][findings.points["sentiment"] == "positive"])
+    doubted = findings.ranked_topics["doubted"][changes["topic"]].to_numpy()
+    ordered = changes.assign(minor=is_praise | (doubted & ~of_point))[of_point | ~explained]
+    ordered = ordered.sort_values(["minor", "size"], ascending=[True, False])
+    major = ordered[~ordered["minor"]]
+    by_date = major.sort_values("period", ascending=False, kind="stable")
+    new, worse = by_date[by_date["direction"] == "new"], major[major["direction"] == "worse"]
+    chosen = pd.concat([new.head(1), by_date.head(1), worse.head(1), ordered])
+    chosen = pd.concat([chosen.drop_duplicates(["topic", "point"]), ordered]).drop_duplicates()
+    return chosen.head(_NEWS).sort_values(["minor", "period", "size"], ascending=[True, False, False])

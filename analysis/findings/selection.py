@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from topicmood.analysis.findings.changes import Change, MixChange
 from topicmood.analysis.findings.voices import Voices
 
 
@@ -16,6 +17,12 @@ class Selection(NamedTuple):
     sentiment: str = ""
     period: str = ""
     until: str = ""
+
+    @classmethod
+    def of(cls, change: Change | MixChange) -> "Selection":
+        """The opinions that its figure counts, in the periods that changed."""
+        sentiment = "negative" if change.measure == "complaint_rate" else ""
+        return cls(change.topic, getattr(change, "point", None), sentiment, change.period, change.until)
 
     def positions(self, voices: Voices) -> np.ndarray:
         """Among the passages."""

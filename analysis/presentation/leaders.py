@@ -63,11 +63,14 @@ def stars_of(point: pd.Series, words: Wording) -> str:
 
 
 def trend_of(point: pd.Series, findings: Findings, words: Wording) -> Trend | None:
-    if not (trend := "new" if point["point"] in findings.model.new_points else point.get("trend")):
+    if not (trend := "new" if point["point"] in findings.model.new_points else point["trend"]):
         return None
     opposite = "positive" if point["sentiment"] == "negative" else "negative"
     side = {"steady": "neutral", "falling": opposite}.get(trend, point["sentiment"])
-    return Trend(words(f"trend_{trend}"), side)
+    if trend != "seasonal":
+        return Trend(words(f"trend_{trend}"), side)
+    months, peak = words("months").split(), point["peak_month"] - 1
+    return Trend(words("trend_seasonal", first=months[peak - 1], last=months[(peak + 1) % 12]), side)
 
 
 def _worded(leader: Leader, findings: Findings, words: Wording) -> Worded:

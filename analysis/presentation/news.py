@@ -43,8 +43,8 @@ def newcomers(findings: Findings, words: Wording) -> list[Told]:
 
 def real_changes(findings: Findings, words: Wording) -> list[Told]:
     """The latest first."""
-    changes = findings.topic_changes.sort_values(["period", "size"], ascending=False)
-    return [told(change, words) for change in each_change(changes)]
+    changes = findings.changes.sort_values(["period", "size"], ascending=False)
+    return [told(change, findings, words) for change in each_change(changes)]
 
 
 def changes_of_mix(findings: Findings, words: Wording) -> list[Told]:
@@ -60,14 +60,15 @@ def why_no_change(findings: Findings) -> str:
     return "no_dates" if findings.period_tallies.empty else "one_period"
 
 
-def told(change: Change, words: Wording) -> Told:
+def told(change: Change, findings: Findings, words: Wording) -> Told:
     probability = "> 99%" if change.probability > 0.99 else percent(change.probability)
     basis = [
         words("against_earlier" if change.is_lasting else "against_neighbours", since=change.since),
         words("probability", probability=probability),
     ]
-    sign, side = SIGNS[change.direction], SENTIMENT_OF[change.direction]
-    return Told(_selection(change), sign, side, words.when(change), words.change(change), basis)
+    side = SENTIMENT_OF.get(change.direction) or findings.model.points.table.at[change.point, "sentiment"]
+    when = words.when(change, findings.periods.index[-1])
+    return Told(Selection.of(change), SIGNS[change.direction], side, when, words.change(change), basis)
 
 
 def _of_mix(change: MixChange, within: str | None, words: Wording) -> Told:
@@ -78,7 +79,7 @@ def _of_mix(change: MixChange, within: str | None, words: Wording) -> Told:
         else words("like", before=percent(before), after=percent(after))
     )
     return Told(
-        _selection(change),
+        Selection.of(change),
         SIGNS["mix"],
         "neutral",
         words("mix_from" if change.until != change.period else "mix_in", period=change.period),
@@ -93,8 +94,3 @@ def _of_mix(change: MixChange, within: str | None, words: Wording) -> Told:
             )
         ],
     )
-
-
-def _selection(change: Change | MixChange) -> Selection:
-    sentiment = "negative" if change.measure == "complaint_rate" else ""
-    return Selection(change.topic, None, sentiment, change.period, change.until)

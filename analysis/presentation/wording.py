@@ -46,8 +46,12 @@ class Wording:
         """How far its measure moved."""
         return self(change.measure + "_change", before=percent(change.before), after=percent(change.after))
 
-    def when(self, change: Change) -> str:
-        return self(f"{change.direction}_{'from' if change.is_lasting else 'in'}", period=change.period)
+    def when(self, change: Change, last: str) -> str:
+        """Given the last period that there is."""
+        span = "in" if not change.is_lasting else "from" if change.until == last else "between"
+        return self(
+            f"when_{span}", direction=self(change.direction), period=change.period, until=change.until
+        )
 
 
 def percent(share: float) -> str:

@@ -52,6 +52,14 @@ class Charts:
         points = points[points["sentiment"] == sentiment].head(_MOST_POINTS)
         return word_charts.nothing(self.words) if points.empty else point_charts.ranking(points, self.words)
 
+    def point_trend(self, point: int) -> Chart:
+        self._need_dates()
+        trends, points = self.findings.point_trends, self.findings.points.set_index("point")
+        if point not in points.index:
+            raise InputError(f"No opinion has the point {point!r}; the table `points` lists their numbers.")
+        own = trends[trends["point"] == point]
+        return point_charts.trend(own, points["sentiment"][point], self.findings.periods, self.words)
+
     def changes(self) -> Chart:
         self._need_dates()
         tallies, changes = (

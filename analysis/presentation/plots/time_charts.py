@@ -206,7 +206,9 @@ def _triangles(changes: pd.DataFrame, periods: pd.Index, heights: np.ndarray, wo
             "color": [COLOURS[SENTIMENT_OF[each]] for each in directions],
             "line": {"color": "white", "width": 1.3},
         },
-        "hovertext": [f"<b>{words.when(each)}</b><br>{words.change(each)}" for each in each_change(changes)],
+        "hovertext": [
+            f"<b>{words.when(each, periods[-1])}</b><br>{words.change(each)}" for each in each_change(changes)
+        ],
         "hoverinfo": "text",
     }
 

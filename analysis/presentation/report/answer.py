@@ -26,7 +26,7 @@ def answer_section(findings: Findings, words: Wording) -> Answer:
     headlines = find_headlines(findings)
     leaders = worded_leaders(headlines, findings, words)
     news: list[tuple[Told, Quote | None]] = [(each, None) for each in newcomers(findings, words)[:_MOST_NEW]]
-    news += [(told(change, words), quote) for change, quote in headlines.news]
+    news += [(told(change, findings, words), quote) for change, quote in headlines.news]
     named = [each.selection for each in chain(*leaders.values())] + [change.selection for change, _ in news]
     doubted = findings.ranked_topics["doubted"][[each.topic for each in named if each.point is None]]
     return Answer(leaders, news, doubted.any(), words(why_no_change(findings)))

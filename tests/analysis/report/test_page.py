@@ -29,11 +29,22 @@ def test_the_terminal_and_a_notebook_lead_with_the_complaints_in_order(analysis)
         assert places[-1] < shown.index(analysis.model.names[1])
 
 
-def test_the_plots_of_points_and_of_shops_over_time_draw_their_tables(analysis):
+def test_the_plots_of_points_and_of_shops_over_time_draw_their_tables(analysis, opinions):
     bars, dots = analysis.plot_points().data
     first = analysis.points.nsmallest(len(bars.x), "rank")
     assert list(bars.x) == first["reviews"].tolist()
     assert dots.x == pytest.approx(first["stars_lost"].tolist(), abs=1e-4)
+
+    point = first["point"].iloc[0]
+    counts = (
+        opinions[opinions["point"] == str(point)]
+        .groupby("period")["row"]
+        .nunique()
+        .drop("unknown", errors="ignore")
+    )
+    assert [
+        reviews for reviews, _ in analysis.plot_point_trend(point).data[0].customdata if reviews
+    ] == counts.tolist()
 
     topic, largest = analysis.ranked_topics.index[0], analysis.groups.value_counts().idxmax()
     own = analysis.comparison_trends.groupby(["topic", "group"]).get_group((topic, largest))

@@ -97,6 +97,15 @@ def test_the_first_screen_gives_the_five_complaints_to_fix(pages, folder, review
     assert "of the complaints found were real" in page.inner_text("#complaints .note")
 
 
+def test_the_complaint_of_each_summer_and_the_new_one_are_on_the_first_screen(laptop):
+    assert re.search(r"air condition.*\s+every (Jun–Aug|Jul–Sep)", laptop.inner_text("#complaints"))
+    laptop.click("#changed li:has-text('new from 2024-10') a")
+    assert (chosen(laptop)["period"], chosen(laptop)["until"]) == ("2024-10", "2024-12")
+    assert all(
+        re.search("shower|hot water", text) for text in laptop.locator("#review-list .text").all_inner_texts()
+    )
+
+
 def test_a_swipe_over_any_chart_scrolls_and_chooses_nothing(phone):
     charts = phone.locator("[data-view]:visible").all()
     assert len(charts) == 8
