@@ -77,7 +77,7 @@ def _seeds(
 @click.option("--device", default="cpu", metavar="cpu|cuda", help="Where SVI and the encoder run.")
 @click.option("--chains", default=4, help="Gibbs chains, or SVI restarts.")
 @click.option("--sweeps", type=int, help="Gibbs sweeps a chain; until the chain is level if not given.")
-@click.option("--seed", default=0, help="The same seed gives the same result.")
+@click.option("--seed", default=0, help="On a CPU, the same seed gives the same result.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
 def analyze(
     files: tuple[Path, ...],

@@ -15,7 +15,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
+from topicmood.inference.engines.choice import candidates
+from topicmood.inference.engines.devices import room_on
 from topicmood.inference.engines.protocol import Engine
+from topicmood.inference.engines.svi.restarts import bytes_needed
 from topicmood.inference.fitting import fit
 from topicmood.inference.results.posterior import Posterior
 from topicmood.inference.results.scoring import held_out_perplexity
@@ -34,6 +37,9 @@ from topicmood.support.user_code import digest
 #: Given a fit and the corpus that it was fitted to, a number, or several by name.
 Measure = Callable[[Posterior, Corpus], float | Mapping[str, float]]
 AnyModel = str | Program | Model
+
+# CUDA's own context, and the working memory of a step.
+_BYTES_A_PROCESS, _MOST_ON_A_CARD = 3 * 2**30, 8
 
 
 class _Trial(NamedTuple):
@@ -83,6 +89,7 @@ def run_grid(
     """
     if not 0 <= held_out < 1 or not (held_out or measures):
         raise InputError("held_out must be a share between 0 and 1, or 0 where measures are given.")
+    placed = candidates(engine, device, scheduler)[0].device
     tried = {name: _listed(values) for name, values in (settings or {}).items()}
     choices = [dict(zip(tried, values, strict=True)) for values in product(*tried.values())]
     bound = [get_model(model, **choice) for model, choice in product(_listed(models), choices)]
@@ -123,7 +130,8 @@ def run_grid(
         [trials[number] for number in missing],
         plan,
         scheduler=scheduler,
-        device=device,
+        device=placed,
+        workers=None if placed == "cpu" or scheduler else _sharing(placed, plan, trials),
         progress="Fitting" if progress else None,
         finished=keep,
     )
@@ -166,6 +174,20 @@ def _observed_by_all(trials: list[_Trial], corpus: Corpus) -> list[str]:
             "These models observe no symbols in common; compare them by measures, with held_out=0."
         )
     return sorted(common)
+
+
+def _sharing(device: str, plan: _Plan, trials: list[_Trial]) -> int:
+    """How many trials run on one card at once. A small one leaves it idle between its launches."""
+    largest = {id(trial.model): trial for trial in sorted(trials, key=lambda trial: trial.topics)}
+    needed = max(
+        bytes_needed(
+            read_wiring(model, plan.fitted[model.unit], count),
+            plan.fitted[model.unit],
+            plan.options["chains"],
+        )
+        for model, count, _ in largest.values()
+    )
+    return int(np.clip(room_on(device) // (needed + _BYTES_A_PROCESS), 1, _MOST_ON_A_CARD))
 
 
 def _measure(plan: _Plan, trial: _Trial) -> dict[str, float]:

@@ -44,8 +44,8 @@ def run_tasks(
     Args:
         scheduler: The address of a Dask cluster. Without one, this process starts on the tasks at once, and
             hands the rest to local workers if the job lasts.
-        device: With "cuda", each Dask worker takes a GPU of its own; local tasks run one at a time.
-        workers: At most this many local workers.
+        device: With "cuda", each Dask worker takes a GPU of its own.
+        workers: At most this many local workers; by default one for each core, and on a GPU one in all.
         progress: The title of a progress bar.
         finished: Called in this process with each task's position and result, as soon as it is there.
     """
@@ -61,7 +61,7 @@ def run_tasks(
 
         if scheduler and cells:
             run_on_cluster(scheduler, job, cells, record, uses_gpu=device == "cuda")
-        elif device == "cpu" and (processes := min(cores(), len(cells), workers or len(cells))) > 1:
+        elif (processes := min(cores(), len(cells), workers or (len(cells) if device == "cpu" else 1))) > 1:
             _run_locally(job, cells, record, processes)
         # A task that failed in a worker, or died with it, gives its result or its true error here too.
         with _as_in_a_worker(cores()):

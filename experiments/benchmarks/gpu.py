@@ -23,10 +23,10 @@ SWEEPS = (10, 20, 40, 80, 160, 320, 640)
 def gpu(data: Path, tokens: int = TOKENS, device: str = "cuda", compiled: bool = True) -> pd.DataFrame:
     """Million token updates a second, and seconds of the whole fit for Gibbs to match SVI's perplexity."""
     # First, so that a missing GPU is reported at once, and its start-up is not timed.
-    for engine in (SVI(passes=1, sweeps=0, device=device), Gibbs(1, 1)):
+    for engine in (SVI(passes=1, device=device), Gibbs(1, 1)):
         _timed(_generated(1_000), engine)
     seen, unseen = split(_generated(tokens))
-    seconds, posterior = _timed(seen, SVI(device=device, sweeps=0))
+    seconds, posterior = _timed(seen, SVI(device=device))
     goal = held_out_perplexity(posterior, unseen)
     rows = [("svi", len(posterior.trace), seconds, goal, _rate(seen, device, compiled=False))]
     if compiled:
@@ -57,7 +57,7 @@ def _rate(corpus: Corpus, device: str, *, compiled: bool) -> float:
     """A token counts once a pass. Two lengths of fit are timed, so that set-up and the last pass cancel."""
     few, many = 1, 21 if device == "cpu" else 201
     engines = [
-        SVI(passes, tolerance=0, sweeps=0, compile=compiled, device=device) for passes in (few, few, many)
+        SVI(passes, tolerance=0, compile=compiled, device=device) for passes in (few, few, many)
     ]
     _, short, long = (_timed(corpus, engine)[0] for engine in engines)
     return len(corpus) * (many - few) / (long - short) / 1e6

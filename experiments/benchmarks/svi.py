@@ -85,7 +85,7 @@ def svi_speed(data: Path) -> pd.DataFrame:
 
 def _race(seen: Corpus, unseen: Corpus, alpha: float) -> pd.DataFrame:
     model = get_model("lda", alpha=alpha, beta=BETA)
-    template = fit(model, seen, TOPICS, engine=SVI(passes=1, sweeps=0), chains=1)
+    template = fit(model, seen, TOPICS, engine=SVI(passes=1), chains=1)
     rows, counts = [], _counts(seen)
     for name, train in (("scikit-learn", _scikit_learn), ("gensim", _gensim)):
         curve = []
@@ -101,7 +101,7 @@ def _race(seen: Corpus, unseen: Corpus, alpha: float) -> pd.DataFrame:
     goal = min(row[3] for row in rows)
     for count in (1, 2, 3, 4, 6, 8, 12, 16, 32, 64):
         start = perf_counter()
-        posterior = fit(model, seen, TOPICS, engine=SVI(passes=count, sweeps=0), chains=1)
+        posterior = fit(model, seen, TOPICS, engine=SVI(passes=count), chains=1)
         seconds, reached = perf_counter() - start, held_out_perplexity(posterior, unseen)
         if reached <= goal:
             break
@@ -148,7 +148,7 @@ def svi_memory(data: Path) -> pd.DataFrame:
 def peak_memory(tokens: int, restarts: int = 4) -> dict[str, float]:
     """Every pass takes the same memory, so one will do."""
     corpus = blank_corpus("words", reviews=tokens // 10, length=10, terms=30_000, lexicon=1_000)
-    fit("jst", corpus, TOPICS, engine=SVI(passes=1, sweeps=0), chains=restarts)
+    fit("jst", corpus, TOPICS, engine=SVI(passes=1), chains=restarts)
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return {"tokens": tokens, "gigabytes": peak / (2**30 if sys.platform == "darwin" else 2**20)}
 

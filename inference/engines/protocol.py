@@ -51,6 +51,12 @@ class Request:
         """One for each chain."""
         return np.random.SeedSequence(self.seed).generate_state(self.chains).tolist()
 
+    @property
+    def usual_heat(self) -> float:
+        """Units of many symbols freeze where they start, unless a fit cools from about this temperature."""
+        bags = [self.corpus.bags[name] for name in self.wiring.observed if name in self.corpus.bags]
+        return max(1.0, sum(len(bag.symbols) for bag in bags) / len(self.corpus)) ** 0.5
+
     def starting_cells(self, chain: int, random: np.random.Generator) -> np.ndarray:
         if self.start is None:
             return starting_cells(self.wiring, self.corpus, random)

@@ -13,7 +13,7 @@ from topicmood.models.roles import REVIEW
 from topicmood.preprocessing.corpus import Corpus
 
 _ENTRIES_A_CHUNK = 2_000_000
-_FORBIDDEN = -1e6
+FORBIDDEN = -1e6
 
 
 def starting_cells(wiring: Wiring, corpus: Corpus, random: np.random.Generator) -> np.ndarray:
@@ -23,19 +23,14 @@ def starting_cells(wiring: Wiring, corpus: Corpus, random: np.random.Generator) 
     And no unit starts where a prior is 0, since units that shared such a place would keep each other there.
     """
     cells = random.integers(wiring.cells, size=len(corpus), dtype=np.uint16)
-    preferences = [
-        _preference(factor, factor.prior, corpus)
-        for factor in wiring.factors
-        if factor.prior is not None and (factor.forbids or (factor.observed and factor.prior.shape[-1] > 1))
-    ]
-    if not preferences:
+    if not (read := [_read(factor, lines, corpus) for factor, lines in preferences(wiring)]):
         return cells
 
-    swayed = np.flatnonzero(sum(np.diff(present.indptr) for present, _ in preferences))
+    swayed = np.flatnonzero(sum(np.diff(present.indptr) for present, _ in read))
     for units in np.array_split(swayed, len(swayed) * wiring.cells // _ENTRIES_A_CHUNK + 1):
-        lift = reduce(iadd, (present[units] @ lines for present, lines in preferences))
+        lift = reduce(iadd, (present[units] @ lines for present, lines in read))
         best = lift.max(1, keepdims=True, initial=-np.inf)
-        if (impossible := units[best[:, 0] < _FORBIDDEN / 2]).size:
+        if (impossible := units[best[:, 0] < FORBIDDEN / 2]).size:
             row = corpus.reviews.index[corpus.units[REVIEW].iloc[impossible[0]]]
             tables = " and ".join(repr(factor.table) for factor in wiring.factors if factor.forbids)
             raise FamilyError(f"The zeros in the prior of {tables} leave nothing possible for row {row}.")
@@ -43,15 +38,27 @@ def starting_cells(wiring: Wiring, corpus: Corpus, random: np.random.Generator) 
     return cells
 
 
-def _preference(factor: Factor, prior: np.ndarray, corpus: Corpus) -> tuple[csr_array, np.ndarray]:
-    """The lines that each unit reads, and how far each line's prior favours each cell."""
+def preferences(wiring: Wiring) -> list[tuple[Factor, np.ndarray]]:
+    """The tables whose priors tell cells apart, with how far each of their lines favours each cell."""
+    return [
+        (factor, _lift(factor, factor.prior))
+        for factor in wiring.factors
+        if factor.prior is not None and (factor.forbids or (factor.observed and factor.prior.shape[-1] > 1))
+    ]
+
+
+def _lift(factor: Factor, prior: np.ndarray) -> np.ndarray:
     lift = np.zeros(prior.shape)
     if factor.observed:
         usual = np.nanmedian(np.where(prior > 0, prior, np.nan), -1, keepdims=True)
         # A row that forbids most symbols favours the few that it allows.
         usual = np.where((prior > 0).mean(-1, keepdims=True) < 0.5, prior.mean(-1, keepdims=True), usual)
         np.log(prior / usual, out=lift, where=prior > 0)
-    lines = factor.when_active(factor.to_lines(np.where(prior > 0, lift, _FORBIDDEN)), 0.0)
+    return factor.when_active(factor.to_lines(np.where(prior > 0, lift, FORBIDDEN)), 0.0)
+
+
+def _read(factor: Factor, lines: np.ndarray, corpus: Corpus) -> tuple[csr_array, np.ndarray]:
+    """unit × line, of the lines that matter, and all lines in a row."""
     read, offsets = np.zeros(len(corpus), np.int32), np.arange(len(corpus) + 1)
     if factor.observed:
         bag = corpus.observed(factor.outcome)
@@ -61,7 +68,7 @@ def _preference(factor: Factor, prior: np.ndarray, corpus: Corpus) -> tuple[csr_
         read = read + np.repeat(factor.groups(corpus), np.diff(offsets)).astype(np.int64) * factor.symbols
     lines = lines.reshape(-1, lines.shape[-1])
     # The lines that favour some cells over others are the only ones that matter, and they are few.
-    telling = (np.ptp(lines, axis=1) > 0) | (lines[:, 0] == _FORBIDDEN)
+    telling = (np.ptp(lines, axis=1) > 0) | (lines[:, 0] == FORBIDDEN)
     present = csr_array((telling[read], read, offsets), (len(corpus), len(lines)), copy=True)
     present.eliminate_zeros()
     return present, lines

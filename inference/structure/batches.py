@@ -17,7 +17,7 @@ from torch.nn.functional import embedding_bag
 
 from topicmood.inference.structure.factors import Factor, Lookup
 from topicmood.inference.structure.wiring import Wiring
-from topicmood.preprocessing.corpus import Corpus
+from topicmood.preprocessing.corpus import Bags, Corpus
 from topicmood.support.errors import InputError
 
 #: Rounds of `settle` after which a review's beliefs hardly move.
@@ -109,7 +109,7 @@ class Batches:
 
     def __init__(self, wiring: Wiring, corpus: Corpus, labels: Mapping[str, pd.Index] | None = None) -> None:
         self.wiring = wiring
-        self.groups = {factor.table: factor.groups(corpus, labels) for factor in wiring.factors}
+        self.groups = {each.table: each.groups(corpus, labels) for each in wiring.factors if each.covariates}
         self.bags = {}
         for factor in wiring.factors:
             if factor.observed:
@@ -121,38 +121,48 @@ class Batches:
         for each in wiring.vectors:
             if self.vectors[each.table].shape[1] != each.shape[-1]:
                 raise InputError(f"The fit needs {each.shape[-1]} numbers as {each.outcome!r} for each unit.")
-        self.ragged = {name for name, bag in self.bags.items() if (bag.lengths != 1).any()}
-        self.weights = np.ones(len(corpus), np.float32)
+        self.ragged = {name for name, bag in self.bags.items() if not _is_single(bag)}
+        self.weights: np.ndarray | None = None
         if (weighted := wiring.unit_weights) and weighted.weights is not None:
             bag = self.bags[weighted.table]
-            self.weights[:] = 0
+            self.weights = np.zeros(len(corpus), np.float32)
             self.weights[bag.lengths > 0] = weighted.weights[bag.symbols]
 
     def take(self, units: np.ndarray, device: str = "cpu") -> Batch:
         lines, offsets, local_lines = {}, {}, {}
         for factor in self.wiring.factors:
             name = factor.table
-            group = self.groups[name][units].astype(np.int64)
+            group = self.groups[name].take(units) if factor.covariates else np.zeros(len(units), np.int32)
             if factor.local:
                 group, local_lines[name] = pd.factorize(group)
             if name in self.ragged:
                 bag = self.bags[name].take(units)
-                group, offsets[name] = (
-                    np.repeat(group * factor.symbols, bag.lengths) + bag.symbols,
-                    bag.offsets,
-                )
+                group = np.repeat(group * factor.symbols, bag.lengths) + bag.symbols
+                offsets[name] = bag.offsets.astype(np.int32)
             elif factor.observed:
-                group = group * factor.symbols + self.bags[name].symbols[units]
+                symbols = self.bags[name].symbols.take(units)
+                group = group * factor.symbols + symbols if factor.covariates else symbols
             lines[name] = group
 
         def moved(arrays: dict[str, np.ndarray]) -> dict[str, Tensor]:
             return {name: torch.from_numpy(array).to(device) for name, array in arrays.items()}
 
-        weights = torch.from_numpy(self.weights[units]).to(device)
         features = {
             each.table: each.features(self.vectors[each.table][units]) for each in self.wiring.vectors
         }
-        return Batch(moved(lines), moved(offsets), moved(local_lines), weights, moved(features))
+        return Batch(
+            moved(lines), moved(offsets), moved(local_lines), self.weights_of(units, device), moved(features)
+        )
+
+    def weights_of(self, units: np.ndarray, device: str) -> Tensor:
+        if self.weights is None:
+            return torch.ones((), device=device).expand(len(units))
+        return torch.from_numpy(self.weights[units]).to(device)
+
+
+def _is_single(bag: Bags) -> bool:
+    """Whether every unit has one symbol."""
+    return len(bag.symbols) == len(bag.offsets) - 1 and bool((bag.offsets[1:] != bag.offsets[:-1]).all())
 
 
 def as_evidence(wiring: Wiring, evidence: np.ndarray, device: str = "cpu") -> Tensor:
@@ -193,7 +203,7 @@ def shared_evidence(
         terms.append(batch.evidence)
     if not log_lines:
         terms.append(batch.weights.new_zeros(len(batch), 1, *[1] * len(wiring.latents)))
-    evidence = reduce(torch.add, _smallest_first(terms))
+    evidence = reduce(torch.add, smallest_first(terms))
     peak = evidence.amax(tuple(range(2, 2 + len(wiring.latents))), keepdim=True)
     return evidence.sub_(peak).clamp_(min=_FLOOR).exp_(), peak
 
@@ -243,9 +253,9 @@ def _suggested(local: list[Factor], masses: Mapping[str, Tensor], *, normalised:
         terms.append(masses[factor.table])
         if normalised or any(name in factor.latents for name in factor.index):
             terms.append(1 / summed(terms[-1], factor.latents, factor.index))
-    return reduce(torch.mul, _smallest_first(terms))
+    return reduce(torch.mul, smallest_first(terms))
 
 
-def _smallest_first(terms: list[Tensor]) -> list[Tensor]:
+def smallest_first(terms: list[Tensor]) -> list[Tensor]:
     """So that few operations are of full size."""
     return sorted(terms, key=lambda term: len([size for size in term.shape[2:] if size > 1]))

@@ -94,11 +94,10 @@ def test_arviz_compares_models_and_plots_replicates(corpus):
 
 def test_svi_has_draws_as_wide_as_those_of_gibbs(corpus):
     model = get_model("lda", alpha=0.2, beta=0.1)
-    by_gibbs, by_svi, narrow = (
-        fit(model, corpus, 3, engine=engine, chains=2).to_arviz().posterior
-        for engine in (Gibbs(), SVI(), SVI(sweeps=0))
+    by_gibbs, by_svi = (
+        fit(model, corpus, 3, engine=engine, chains=2).to_arviz().posterior for engine in (Gibbs(), SVI())
     )
-    assert (by_svi.sizes["chain"], by_svi.sizes["draw"], narrow.sizes["chain"]) == (2, 40, 1)
+    assert (by_svi.sizes["chain"], by_svi.sizes["draw"]) == (2, 40)
     assert by_svi["phi"].std("draw").values.mean() == pytest.approx(
         by_gibbs["phi"].std("draw").values.mean(), rel=0.1
     )

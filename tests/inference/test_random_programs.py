@@ -20,7 +20,7 @@ from topicmood.preprocessing.plain import blank_corpus
 SEEDS = range(12)
 ENGINES = [
     Gibbs(10, 400, 1),
-    SVI(passes=3, draws=400),
+    SVI(passes=500, tolerance=0, draws=250),
     PyroSVI(2, learning_rate=1e-6, start_passes=2, draws=400),
 ]
 

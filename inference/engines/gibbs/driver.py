@@ -129,9 +129,8 @@ class _Job:
         self.settings, self.request, wiring, corpus = settings, request, request.wiring, request.corpus
         self.layout = lay_out(wiring, corpus, shard_count(len(corpus)) if request.chains == 1 else 1)
         self.recorder = Recorder(self.layout, corpus, request.kept, settings.draws)
-        symbols = sum(len(corpus.bags[name].symbols) for name in wiring.observed if name in corpus.bags)
         anneals = settings.heat != 1 and (request.start is None or settings.heat is not None)
-        heat = settings.heat or (max(1.0, symbols / len(corpus)) ** 0.5 if anneals else 1.0)
+        heat = settings.heat or (request.usual_heat if anneals else 1.0)
         self.warmup = Warmup.of(settings.warmup, settings.min_warmup, len(corpus), heat, searches=anneals)
 
     def checkpoint(self, seed: int) -> Checkpoint:

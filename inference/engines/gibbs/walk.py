@@ -6,8 +6,9 @@ from topicmood.inference.engines.continuous import Continuous
 from topicmood.inference.engines.gibbs.chain import Chain
 from topicmood.inference.engines.gibbs.record import Record, Recorder
 from topicmood.inference.engines.gibbs.regrouping import can_regroup, regroup
-from topicmood.inference.engines.gibbs.warming import FEWEST_SWEEPS, Warmup, can_soften, softened
+from topicmood.inference.engines.gibbs.warming import FEWEST_SWEEPS, Warmup
 from topicmood.inference.engines.protocol import Request
+from topicmood.inference.engines.softening import can_soften, softened
 from topicmood.support.errors import InputError
 
 #: Every so many sweeps, one moves whole blocks of a symbol in place of single units.

@@ -6,15 +6,11 @@ import numpy as np
 import pandas as pd
 
 from topicmood.inference.engines.levelling import climb
-from topicmood.inference.structure.factors import Factor
-from topicmood.models.roles import TOPIC
 
 #: Without a given length, warm-up takes between these many sweeps, and at most so many updates of units.
 FEWEST_SWEEPS, MOST_SWEEPS, MOST_UPDATES = 300, 3_000, 400_000_000
 _CHECK_EVERY, _LEVEL = 100, 1.5
 _TRACE_POINTS = 30
-# Under a sharper prior than this, a symbol can hardly enter a topic that lacks it.
-_SOFT = 0.1
 
 
 @dataclass(frozen=True)
@@ -50,21 +46,3 @@ class Warmup:
         if sweep < self.fewest or sweep % _CHECK_EVERY:
             return False
         return climb(pd.Series(trace[: sweep + 1]).iloc[self.cooling :]) < _LEVEL
-
-
-def can_soften(factor: Factor) -> bool:
-    """A prior that tells topics apart is their head start, which a soft one would blur."""
-    if factor.prior is None or factor.prior_moves or factor.refit_every or not factor.observed:
-        return False
-    alike = TOPIC not in factor.axes or factor.prior.shape[factor.axes.index(TOPIC)] == 1
-    return alike and _usual(factor.prior) < _SOFT
-
-
-def softened(prior: np.ndarray, warmth: float) -> np.ndarray:
-    """Where the prior speaks against a symbol, it stays as it is."""
-    usual = _usual(prior)
-    return prior + (prior >= usual / 2) * usual * ((_SOFT / usual) ** warmth - 1)
-
-
-def _usual(prior: np.ndarray) -> float:
-    return float(np.median(prior[prior > 0]))

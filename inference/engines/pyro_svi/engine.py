@@ -1,7 +1,6 @@
 """Fitting by Pyro's own SVI, which also takes programs whose tables are not Dirichlet draws."""
 
 from collections.abc import Callable
-from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from typing import ClassVar, NamedTuple
 
@@ -13,17 +12,17 @@ from pyro.infer import TraceEnum_ELBO, config_enumerate
 from pyro.optim import ClippedAdam
 from torch import Tensor
 
-from topicmood.inference.engines.devices import run_on
+from topicmood.inference.engines.devices import programs_on, run_on
 from topicmood.inference.engines.draws import SiteDraws
 from topicmood.inference.engines.protocol import Request, Run
 from topicmood.inference.engines.pyro_svi.guide import Guide
 from topicmood.inference.engines.pyro_svi.start import starting_values
 from topicmood.inference.engines.svi.alternating import hand_over
-from topicmood.inference.engines.svi.drawing import draw_runs
+from topicmood.inference.engines.svi.drawing import Recorder
 from topicmood.inference.engines.svi.engine import SVI
-from topicmood.inference.engines.svi.minibatches import cut_up
-from topicmood.inference.engines.svi.step import Tables
-from topicmood.inference.structure.batches import SETTLED, Batches, as_lines
+from topicmood.inference.engines.svi.restarts import Restarts
+from topicmood.inference.engines.svi.schedule import spread
+from topicmood.inference.structure.batches import SETTLED, as_lines
 from topicmood.inference.structure.wiring import Wiring
 from topicmood.models.simulation import isolated
 from topicmood.models.views import View
@@ -31,7 +30,7 @@ from topicmood.support.errors import InputError
 from topicmood.support.progress import progress_bar
 
 _FINAL_RATE = 0.1
-_TRACE_POINTS = 20
+_TRACE_POINTS, _COUNTED_PASSES = 20, 40
 # Symbols × cells in a step, or symbols with their padding.
 _MOST_ENTRIES = 20_000_000
 
@@ -88,7 +87,7 @@ class _Trained(NamedTuple):
 
 
 def _run(request: Request, settings: PyroSVI) -> list[Run]:
-    starts = starting_values(request, SVI(settings.start_passes, draws=1, device=settings.device, sweeps=0))
+    starts = starting_values(request, SVI(settings.start_passes, draws=1, device=settings.device))
     with progress_bar(
         request.progress, "Fitting by gradients", request.chains * settings.steps, "step"
     ) as bar:
@@ -101,11 +100,11 @@ def _run(request: Request, settings: PyroSVI) -> list[Run]:
 
 
 def _counted(request: Request, settings: PyroSVI, trained: list[_Trained]) -> list[Run]:
-    """From here on it is as with closed forms: the units are counted under all that was found."""
-    wiring, corpus, device = request.wiring.largest_last(), request.corpus, settings.device
-    tables, random = Tables(wiring, 0, request.chains, device), np.random.default_rng(request.seed)
-    minibatches = cut_up(Batches(wiring, corpus), corpus, None, request.chains, random, device)
-    hand_over(request.program, [each.sites.means for each in trained], tables, minibatches)
+    """From here on it is as with closed forms: the units are drawn and counted under all that was found."""
+    restarts = Restarts(request, settings.device, SVI.rounds)
+    restarts.start()
+    tables, wiring, device = restarts.tables, restarts.tables.wiring, settings.device
+    hand_over(request.program, [each.sites.means for each in trained], restarts)
 
     masses = {}
     for factor in wiring.shared:
@@ -113,12 +112,21 @@ def _counted(request: Request, settings: PyroSVI, trained: list[_Trained]) -> li
             (each.sites.means if factor.prior is None else each.tables)[factor.table] for each in trained
         ]
         masses[factor.table] = torch.cat([as_lines(factor, each) for each in found], len(factor.line_shape))
-    log_lines = tables.log_lines({name: mass.to(device) for name, mass in masses.items()})
+    lines = tables.lines({name: mass.to(device) for name, mass in masses.items()})
     for vector in wiring.vectors:
         slopes = [vector.slopes(each.tables.get(vector.table, vector.mean)) for each in trained]
-        log_lines[vector.table] = torch.cat([as_lines(vector, each) for each in slopes], 1).to(device)
+        lines[vector.table] = torch.cat([as_lines(vector, each) for each in slopes], 1).to(device)
+    restarts.sampler.given = lines
+
+    recorder = Recorder(request, tables, restarts.deal)
+    for number, draws in enumerate(
+        [0] * SETTLED + spread(settings.draws, max(settings.draws, _COUNTED_PASSES)), 1
+    ):
+        restarts.go_through(number)
+        if number > SETTLED:
+            recorder.keep(draws)
     trace = pd.concat([each.trace for each in trained], axis=1, ignore_index=True)
-    return draw_runs(request, tables, minibatches, lambda _: log_lines, trace, SETTLED, settings.draws)
+    return recorder.runs(trace, np.tile(trace.iloc[-1], (settings.draws, 1)))
 
 
 def _train(
@@ -130,8 +138,7 @@ def _train(
     def some_units() -> View:
         return program.view.of(random.choice(len(request.corpus), size, replace=False))
 
-    # What a program makes with torch.zeros and the like then lands on the device.
-    with isolated(seed), nullcontext() if settings.device == "cpu" else torch.device(settings.device):
+    with isolated(seed), programs_on(settings.device):
         own = settings.guide or getattr(program.model.program, "guide", None)
         guide = Guide(program, {name: value.to(settings.device) for name, value in start.items()}, own)
         # The clip is off: gradients grow with the corpus, and Adam does not mind their scale.

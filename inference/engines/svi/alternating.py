@@ -10,86 +10,75 @@ from topicmood.inference.engines.checkpoints import State
 from topicmood.inference.engines.continuous import Continuous, ContinuousState
 from topicmood.inference.engines.draws import SiteDraws
 from topicmood.inference.engines.protocol import Request
-from topicmood.inference.engines.svi.minibatches import Minibatch
-from topicmood.inference.engines.svi.step import Tables, believe, pick
+from topicmood.inference.engines.svi.restarts import Restarts
 from topicmood.inference.structure.batches import as_evidence
 from topicmood.inference.structure.emissions import BoundProgram
+
+_NUTS_EVERY = 3
 
 
 def hand_over(
     program: BoundProgram,
     sites: Sequence[Mapping[str, np.ndarray]],
-    tables: Tables,
-    minibatches: list[Minibatch],
+    restarts: Restarts,
+    *,
+    emissions: bool = True,
 ) -> None:
     """Set the tables, priors and emissions that follow from each restart's values of the wiring's sites."""
-    wiring = tables.wiring
+    tables, wiring = restarts.tables, restarts.tables.wiring
     for factor in wiring.factors:
         if factor.from_program:
             tables.set_priors(factor, [factor.as_prior(each[factor.source]) for each in sites])
-    if wiring.emissions:
+    if emissions and wiring.emissions:
         values = [{name: torch.from_numpy(value) for name, value in each.items()} for each in sites]
         # Where no site can differ between the restarts, one array serves them all.
         evidence = np.stack([program.evidence(each) for each in values[: None if wiring.sites else 1]], 1)
         evidence = evidence[..., wiring.cells_in(program.wiring)]
-        for minibatch in minibatches:
-            minibatch.batches[:] = (
-                replace(batch, evidence=as_evidence(wiring, evidence[units], tables.device))
-                for batch, units in zip(minibatch.batches, minibatch.units, strict=True)
-            )
+        for parts in restarts.deal.steps:
+            for place, part in enumerate(parts):
+                own = as_evidence(wiring, evidence[part.units], tables.device)
+                parts[place] = part._replace(batch=replace(part.batch, evidence=own))
 
 
 class Alternation:
-    """Draws each restart's continuous sites as Gibbs does, given cells that are drawn from the beliefs."""
+    """Draws each restart's continuous sites as Gibbs does, on the host, given the units' cells.
 
-    def __init__(
-        self, request: Request, tables: Tables, minibatches: list[Minibatch], rounds: int, saved: State
-    ) -> None:
-        self.request, self.tables, self.minibatches, self.rounds = request, tables, minibatches, rounds
-        self.restarts = [
+    Attributes:
+        kept: Each restart's draws so far.
+    """
+
+    def __init__(self, request: Request, restarts: Restarts, saved: State) -> None:
+        self.request, self.restarts = request, restarts
+        self.continuous = [
             Continuous(request.program, seed, ContinuousState(**saved.get(str(seed), {})))
             for seed in request.seeds
         ]
-        self._hand_over()
+        self.kept, self.drawn = [SiteDraws() for _ in self.continuous], 0
+        self._hand_over(emissions=True)
 
     def state(self) -> State:
-        return {str(each.seed): asdict(each.state) for each in self.restarts}
+        return {str(each.seed): asdict(each.state) for each in self.continuous}
 
-    def step(self, number: int, *, tuning: bool = True) -> None:
-        wiring, corpus = self.request.wiring, self.request.corpus
-        if not wiring.continuous:
+    def step(self, number: int, *, tuning: bool, drawing: bool) -> None:
+        wiring, corpus, first = self.request.wiring, self.request.corpus, self.continuous[0]
+        by_nuts = bool(first.sampled) and (drawing or (tuning and number % _NUTS_EVERY == 1))
+        if not (by_nuts or first.conjugate):
             return
-        for restart, cells in zip(self.restarts, self._drawn_cells(number), strict=True):
+        by_restart = self.restarts.tables.wiring.cells_in(wiring)[self.restarts.deal.cells_by_unit()]
+        for restart, cells in zip(self.continuous, by_restart, strict=True):
             counts = {each.table: each.count(corpus, cells) for each in wiring.factors if each.from_program}
             restart.draw_tables(counts, number, exactly=not tuning)
-            restart.draw_others(counts, cells, number, tuning=tuning)
-        self._hand_over()
+            if by_nuts:
+                restart.draw_others(counts, cells, number, tuning=tuning)
+        self._hand_over(emissions=by_nuts)
 
-    def draws(self, first: int, count: int) -> list[SiteDraws]:
-        """Each restart's draws. The tables and emissions are left at their means."""
-        kept = [SiteDraws() for _ in self.restarts]
-        for draw in range(count):
-            self.step(first + draw, tuning=False)
-            for each, sites in zip(kept, self.sites, strict=True):
-                each.keep(self.request.kept, sites, draw, count)
-        hand_over(self.request.program, [each.means for each in kept], self.tables, self.minibatches)
-        return kept
+    def keep(self, draws: int, of: int) -> None:
+        for draw in range(self.drawn, self.drawn + draws):
+            for each, sites in zip(self.kept, self.sites, strict=True):
+                each.keep(self.request.kept, sites, draw, of)
+        self.drawn += draws
 
-    def _hand_over(self) -> None:
+    def _hand_over(self, *, emissions: bool) -> None:
         program = self.request.program
-        self.sites = [program.site_values(each.values) for each in self.restarts]
-        hand_over(program, self.sites, self.tables, self.minibatches)
-
-    def _drawn_cells(self, number: int) -> np.ndarray:
-        """restart × unit"""
-        tables, random = self.tables, np.random.default_rng([self.request.seed, number, 1])
-        cells = np.empty((tables.restarts, len(self.request.corpus)), np.int64)
-        for minibatch in self.minibatches:
-            log_lines = tables.log_lines(tables.masses(minibatch.fold))
-            for batch, units in zip(minibatch.batches, minibatch.units, strict=True):
-                beliefs = believe(tables.wiring, batch, log_lines, tables.priors, self.rounds).cells.flatten(
-                    2
-                )
-                uniforms = torch.from_numpy(random.random((len(batch), tables.restarts, 1), np.float32))
-                cells[:, units] = pick(beliefs, uniforms.to(tables.device))[..., 0].T.cpu().numpy()
-        return tables.wiring.cells_in(self.request.wiring)[cells]
+        self.sites = [program.site_values(each.values) for each in self.continuous]
+        hand_over(program, self.sites, self.restarts, emissions=emissions)

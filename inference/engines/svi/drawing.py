@@ -1,111 +1,99 @@
-"""The last pass over the corpus, which turns estimates into runs."""
-
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import replace
+"""What the later passes leave: the mean of the counts, and the draws."""
 
 import numpy as np
 import pandas as pd
 import torch
 from torch import Tensor
 
-from topicmood.inference.engines.draws import Kept
 from topicmood.inference.engines.protocol import Request, Run
-from topicmood.inference.engines.svi.minibatches import Minibatch
-from topicmood.inference.engines.svi.step import Tables, add_counts, believe, pick
-from topicmood.inference.structure.batches import Batch, summed
-from topicmood.inference.structure.factors import Factor
-from topicmood.inference.structure.wiring import Wiring
+from topicmood.inference.engines.svi.minibatches import Deal
+from topicmood.inference.engines.svi.tables import Places, Tables
 from topicmood.models.roles import PERIOD
 
 
-def draw_runs(
-    request: Request,
-    tables: Tables,
-    minibatches: Iterable[Minibatch],
-    log_lines: Callable[[int], Mapping[str, Tensor]],
-    trace: pd.DataFrame,
-    rounds: int,
-    draws: int,
-) -> list[Run]:
-    """Count all units under their final beliefs, and draw each unit's cell from them again and again.
+class Recorder:
+    """All stays on the device until `runs`, but for the draws of a review's own tables."""
 
-    Args:
-        log_lines: The shared tables as the units of a fold see them.
-        trace: The objective by step and restart.
-    """
-    corpus, wiring, restarts, device = request.corpus, tables.wiring, tables.restarts, tables.device
-    period, periods = corpus.covariate(PERIOD)
-    generator = torch.Generator(device).manual_seed(request.seed)
-    counts, likeliest = tables.no_counts(), np.empty((restarts, len(corpus)), np.uint16)
-    tally = torch.zeros(restarts * draws, len(periods) * wiring.cells, dtype=torch.float64, device=device)
-    drawn = {
-        each.table: _Drawn(wiring.factor(each.table), request.kept, restarts * draws, device)
-        for each in request.kept.factors
-        if not each.local
-    }
-    for minibatch in minibatches:
-        lines = log_lines(minibatch.fold)
-        for batch, units in zip(minibatch.batches, minibatch.units, strict=True):
-            # A unit that counts for nothing is still somewhere.
-            weights = batch.weights.clamp(min=1e-6)
-            beliefs = believe(wiring, replace(batch, weights=weights), lines, tables.priors, rounds)
-            add_counts(wiring, batch, beliefs.cells, counts, tables.masks)
-            cells = beliefs.cells.flatten(2)
-            likeliest[:, units] = cells.argmax(2).T.cpu().numpy()
-            uniforms = torch.rand(len(batch), restarts, draws, generator=generator, device=device)
-            chosen = pick(cells, uniforms).flatten(1).T.contiguous()
-            places = chosen + torch.from_numpy(period[units] * wiring.cells).to(device)
-            tally.scatter_add_(1, places, tally.new_ones(()).expand(places.shape))
-            for each in drawn.values():
-                each.add(batch, chosen)
+    def __init__(self, request: Request, tables: Tables, deal: Deal) -> None:
+        self.request, self.tables, self.deal = request, tables, deal
+        period, periods = request.corpus.covariate(PERIOD)
+        self.periods, self.period = len(periods), deal.in_order(period)
+        self.places = Places(tables.wiring, tables.wiring.latents, tables.restarts, tables.device)
+        self.sums = {name: torch.zeros_like(counts) for name, counts in tables.counts.items()}
+        self.passes = 0
+        self.tallies: list[Tensor] = []
+        self.drawn: dict[str, list[Tensor]] = {
+            each.table: [] for each in (*request.kept.factors, *tables.wiring.vectors)
+        }
+        self.kept_symbols = {
+            name: torch.from_numpy(places).to(tables.device) for name, places in request.kept.places.items()
+        }
 
-    def by_restart(name: str, lines: Tensor) -> np.ndarray:
-        spread = lines.expand(*lines.shape[: -len(wiring.latents)], *wiring.latents.values())
-        return spread.flatten(-len(wiring.latents)).movedim(-2, 0).contiguous().cpu().numpy()
+    def keep(self, draws: int) -> None:
+        """Add the present counts to the mean, and take this many draws from them."""
+        self.passes += 1
+        for name, counts in self.tables.counts.items():
+            self.sums[name] += counts
+        if draws:
+            tally = torch.zeros(
+                self.periods, *self.places.shape, dtype=torch.int32, device=self.tables.device
+            )
+            self.places.add(tally, self.period, self.deal.cells, None)
+            self.tallies += [tally] * draws
+            for name, kept in self.drawn.items():
+                kept += [self._kept_counts(name)] * draws
 
-    means = {n: by_restart(n, lines * tables.worth[n]) for n, lines in counts.items()}
-    refitted = {f.table: by_restart(f.table, tables.priors[f.table]) for f in wiring.factors if f.refit_every}
-    sampled = {
-        name: each.lines(wiring, tables.masks).reshape(restarts, draws, *each.shape)
-        for name, each in drawn.items()
-    }
-    # Centres are drawn about their expected sums, as they hardly differ from draw to draw.
-    sampled |= {each.table: means[each.table][:, None].repeat(draws, 1) for each in wiring.vectors}
-    tallies = tally.reshape(restarts, draws, len(periods), -1).float().cpu().numpy()
-    order = request.wiring.cells_in(wiring)
-    return [
-        Run(
-            counts={name: lines[restart] for name, lines in means.items()},
-            refitted={name: lines[restart] for name, lines in refitted.items()},
-            drawn={name: lines[restart] for name, lines in sampled.items()},
-            tally=tallies[restart],
-            objective=np.full(draws, trace[restart].iloc[-1]),
-            trace=trace[restart],
-            cells=likeliest[restart],
-        ).reordered(order)
-        for restart in range(restarts)
-    ]
+    def _kept_counts(self, name: str) -> Tensor:
+        """As `Kept.counts`."""
+        tables, lookup = self.tables, self.tables.wiring.lookup(name)
+        if name in tables.centres:
+            return tables.counts[name].clone()
+        if name not in tables.counts:
+            return self._own_counts(name)
+        counts = tables.worth_of(name, tables.counts[name])
+        if lookup.outcome not in self.kept_symbols:
+            return counts.float()
+        axis = len(lookup.covariates)
+        kept = counts.index_select(axis, self.kept_symbols[lookup.outcome])
+        rest = counts.sum(axis, keepdim=True) - kept.sum(axis, keepdim=True)
+        return torch.cat([kept, rest.clamp(min=0)], axis).float()
 
+    def _own_counts(self, name: str) -> Tensor:
+        tables, factor = self.tables, self.tables.wiring.factor(name)
+        places = Places(tables.wiring, factor.axes, tables.restarts, tables.device)
+        counts = torch.zeros(*factor.line_shape, *places.shape, device=tables.device)
+        for part in self.deal.parts:
+            lines = part.own_lines(tuple(factor.covariates))
+            places.add(counts, lines, part.cells, part.batch.weights[:, None])
+        return counts
 
-class _Drawn:
-    """The counts of one small table in every draw, with its rarer symbols lumped."""
+    def runs(self, trace: pd.DataFrame, objective: np.ndarray) -> list[Run]:
+        """`trace` is step × restart, and `objective` draw × restart."""
+        tables, latents = self.tables, self.tables.wiring.latents
 
-    def __init__(self, factor: Factor, kept: Kept, draws: int, device: str) -> None:
-        self.factor = factor
-        self.shape = kept.shape(factor)
-        places = kept.places.get(factor.outcome, np.arange(factor.symbols))
-        self.place_of = torch.full([factor.symbols], len(places), device=device)
-        self.place_of[places] = torch.arange(len(places), device=device)
-        self.counts = torch.zeros(draws, *self.shape, dtype=torch.float64, device=device)
-        self.weights = None if factor.weights is None else torch.tensor(factor.weights, device=device)
+        def by_restart(lines: Tensor) -> np.ndarray:
+            spread = lines.expand(*lines.shape[: -len(latents)], *latents.values())
+            return spread.flatten(-len(latents)).movedim(-2, 0).contiguous().cpu().numpy()
 
-    def add(self, batch: Batch, chosen: Tensor) -> None:
-        name, (*_, kept, cells) = self.factor.table, self.shape
-        group, symbol = batch.lines[name] // self.factor.symbols, batch.lines[name] % self.factor.symbols
-        places = batch.by_line(name, chosen.T).T + (group * kept + self.place_of[symbol]) * cells
-        weights = batch.by_line(name, batch.weights) if self.weights is None else self.weights[symbol]
-        self.counts.flatten(1).scatter_add_(1, places, weights.double().expand(places.shape))
-
-    def lines(self, wiring: Wiring, masks: Mapping[str, Tensor]) -> np.ndarray:
-        counts = self.counts.unflatten(-1, list(wiring.latents.values())) * masks.get(self.factor.table, 1)
-        return summed(counts, wiring.latents, self.factor.axes).expand_as(counts).float().cpu().numpy()
+        means = {
+            name: by_restart(tables.worth_of(name, sums / self.passes).float())
+            for name, sums in self.sums.items()
+        }
+        refitted = {
+            f.table: by_restart(tables.priors[f.table]) for f in tables.wiring.factors if f.refit_every
+        }
+        drawn = {name: by_restart(torch.stack(each)) for name, each in self.drawn.items()}
+        tallies, cells = by_restart(torch.stack(self.tallies).float()), self.deal.cells_by_unit()
+        order = self.request.wiring.cells_in(tables.wiring)
+        return [
+            Run(
+                counts={name: lines[restart] for name, lines in means.items()},
+                refitted={name: lines[restart] for name, lines in refitted.items()},
+                drawn={name: lines[restart] for name, lines in drawn.items()},
+                tally=tallies[restart],
+                objective=objective[:, restart],
+                trace=trace[restart],
+                cells=cells[restart],
+            ).reordered(order)
+            for restart in range(tables.restarts)
+        ]

@@ -1,287 +1,147 @@
-"""The state of all restarts, and one stochastic update of it. Nothing here waits for the device.
+"""One stochastic update of all restarts. Nothing here waits for the device.
 
-The update is collapsed (SCVB0), with one change. SCVB0 lets a unit see its own earlier counts, which on rare
-symbols outweigh all else and hold it where it started. So each fold of the reviews keeps its counts apart,
-and a unit sees only those of the other folds.
+A step takes its units out of the counts, draws a cell for each from the tables that the other units give, and
+counts them again. A drawn cell changes one count, where a probability for each cell would change a whole
+line; and unlike such probabilities it leaves a short review as unsure as it should be.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import replace
-from math import prod
-from typing import NamedTuple
+from collections.abc import Callable, Iterator, Mapping
+from functools import reduce
+from types import FunctionType
 
-import numpy as np
 import torch
 from torch import Tensor
-from torch.nn.functional import one_hot
 
-from topicmood.inference.engines.svi.minibatches import Minibatch
-from topicmood.inference.structure.batches import (
-    SETTLED,
-    TINY,
-    Batch,
-    as_lines,
-    latent_shape,
-    log_of,
-    masks_of,
-    own_priors,
-    settle,
-    shared_evidence,
-    summed,
-)
-from topicmood.inference.structure.factors import SMALLEST_REFITTED, Factor, VectorFactor
-from topicmood.inference.structure.wiring import Wiring
-
-_HIDDEN_ONE_IN = 4
-_PULL_TO_EVEN = 0.05
-_SMOOTHING = 0.1
+from topicmood.inference.engines.svi.minibatches import Part
+from topicmood.inference.engines.svi.tables import BRIEF, Tables, row_totals, slopes_of
+from topicmood.inference.structure.batches import TINY, shared_evidence, smallest_first, summed
+from topicmood.inference.structure.factors import Factor
 
 
-class Beliefs(NamedTuple):
-    """What a batch's units make of the tables.
+class Sampler:
+    """Steps on one fit's tables.
 
     Attributes:
-        cells: Each unit's probabilities, times its weight.
-        score: By restart, the log probability of the units, each given the rest of its review.
-        masses: As `settle` gives them.
+        given: The shared tables' lines, where they are not to follow the counts.
     """
 
-    cells: Tensor
-    score: Tensor
-    masses: dict[str, Tensor]
+    def __init__(self, tables: Tables, *, fused: bool) -> None:
+        self.tables = tables
+        self.given: Mapping[str, Tensor] = {}
+        # Dynamo limits the compilations of one code object, so each fit compiles a copy.
+        copy = FunctionType(redraw.__code__.replace(), redraw.__globals__)
+        self._redraw: Callable[..., Tensor] = torch.compile(copy, dynamic=True) if fused else redraw
 
-
-def believe(
-    wiring: Wiring,
-    batch: Batch,
-    log_lines: Mapping[str, Tensor],
-    priors: Mapping[str, Tensor],
-    rounds: int,
-    heard: Tensor | None = None,
-) -> Beliefs:
-    """`heard` is what each unit counts for within its review, if not its weight."""
-    own = own_priors(wiring, batch, priors)
-    likelihood, peak = shared_evidence(wiring, batch, log_lines, own)
-    suggested, masses = settle(
-        wiring, batch if heard is None else replace(batch, weights=heard), likelihood, own, rounds
-    )
-    joint = likelihood if suggested is None else likelihood * suggested
-    total = summed(joint, wiring.latents, ()).clamp(min=TINY)
-    weights = batch.weights.reshape(-1, *[1] * (total.ndim - 1))
-    score = ((total.log() + peak) * weights).sum(0).flatten()
-    return Beliefs(joint.mul_(weights / total), score, masses)
-
-
-def add_counts(
-    wiring: Wiring, batch: Batch, cells: Tensor, counts: Mapping[str, Tensor], masks: Mapping[str, Tensor]
-) -> None:
-    """Add the units to the lines of the shared tables."""
-    for factor in wiring.shared:
-        name = factor.table
-        heard = cells * masks[name] if name in masks else cells
-        values = batch.by_line(name, summed(heard, wiring.latents, factor.axes))
-        counts[name].flatten(0, len(factor.covariates)).index_add_(0, batch.lines[name], values)
-    for vector in wiring.vectors:
-        values = summed(cells, wiring.latents, vector.axes)
-        counts[vector.table].flatten(1).addmm_(batch.features[vector.table].T, values.flatten(1))
-
-
-def pick(cells: Tensor, uniforms: Tensor) -> Tensor:
-    """A cell for each uniform number: unit × restart × draw, from weights that are unit × restart × cell."""
-    running = cells.cumsum(2)
-    return torch.searchsorted(running, uniforms * running[..., -1:], right=True).clamp_(
-        max=cells.shape[2] - 1
-    )
-
-
-def visit(
-    wiring: Wiring,
-    batch: Batch,
-    log_lines: Mapping[str, Tensor],
-    priors: Mapping[str, Tensor],
-    rounds: int,
-    counts: Mapping[str, Tensor],
-    masks: Mapping[str, Tensor],
-    uniforms: Tensor | None,
-) -> Tensor:
-    """All the work that grows with the batch, as one function for torch.compile to fuse.
-
-    With `uniforms`, a unit is counted in one cell drawn from its beliefs.
-    """
-    cells, score, _ = believe(wiring, batch, log_lines, priors, rounds)
-    if uniforms is not None:
-        flat = cells.flatten(2)
-        cells = (
-            torch.zeros_like(flat).scatter_(2, pick(flat, uniforms), flat.sum(2, keepdim=True)).view_as(cells)
-        )
-    add_counts(wiring, batch, cells, counts, masks)
-    return score
-
-
-class Tables:
-    """Expected counts and priors, as covariates… × symbol × restart × latents.
-
-    Attributes:
-        folds: Each shared table's counts, with the fold first.
-    """
-
-    def __init__(self, wiring: Wiring, folds: int, restarts: int, device: str) -> None:
-        self.wiring, self.restarts, self.device = wiring, restarts, device
-        self.priors = {factor.table: self._prior(factor) for factor in wiring.factors}
-        self.folds = {name: empty.new_zeros(folds, *empty.shape) for name, empty in self.no_counts().items()}
-        self.smoothing = {factor.table: _smoothing(factor).to(device) for factor in wiring.shared}
-        self.worth = {factor.table: _worth(wiring, factor).to(device) for factor in wiring.shared}
-        self.worth |= {vector.table: torch.ones((), device=device) for vector in wiring.vectors}
-        self.masks = masks_of(wiring, device)
-        self.centres = {vector.table: _on_device(vector, device) for vector in wiring.vectors}
-
-    def set_priors(self, factor: Factor, by_restart: list[np.ndarray]) -> None:
-        lines = [as_lines(factor, np.broadcast_to(prior, factor.shape)) for prior in by_restart]
-        self.priors[factor.table] = torch.cat(lines, len(factor.line_shape)).to(self.device)
-
-    def _prior(self, factor: Factor) -> Tensor:
-        prior = _known_prior(factor)
-        lines = as_lines(factor, factor.pooled(prior) if factor.refit_every else prior)
-        outer = lines.shape[: len(factor.line_shape)]
-        if factor.local and prod(outer) > 1:
-            outer = torch.Size(factor.line_shape)
-        restarts = self.restarts if factor.refit_every or factor.local else 1
-        return lines.expand(*outer, restarts, *latent_shape(factor)).contiguous().to(self.device)
-
-    def no_counts(self) -> dict[str, Tensor]:
-        return {
-            each.table: torch.zeros(*each.line_shape, self.restarts, *latent_shape(each), device=self.device)
-            for each in (*self.wiring.shared, *self.wiring.vectors)
-        }
-
-    def start(self, minibatch: Minibatch, cells: np.ndarray) -> None:
-        """Give a fold the counts of a minibatch whose units lie in `cells`, which is unit × restart."""
-        counts = self.no_counts()
-        for batch, units in zip(minibatch.batches, minibatch.units, strict=True):
-            chosen = torch.from_numpy(cells[units].astype(np.int64)).to(self.device)
-            certain = one_hot(chosen, self.wiring.cells) * batch.weights[:, None, None]
-            add_counts(
-                self.wiring,
-                batch,
-                certain.unflatten(2, list(self.wiring.latents.values())),
-                counts,
-                self.masks,
-            )
-        self._blend(minibatch, counts, 1.0)
-
-    def masses(self, fold: int) -> dict[str, Tensor]:
-        """The prior plus the counts of the other folds, scaled up to the whole corpus."""
-        masses = {}
-        for name, folds in self.folds.items():
-            # Summed afresh: a running total less this fold would lose small counts to rounding.
-            others = folds[:fold].sum(0).add_(folds[fold + 1 :].sum(0))
-            scale = len(folds) / max(len(folds) - 1, 1)
-            prior = 0 if name in self.centres else self.priors[name] + self.smoothing[name]
-            masses[name] = others.mul_(scale).add_(prior)
-        return masses
-
-    def log_lines(self, masses: Mapping[str, Tensor]) -> dict[str, Tensor]:
-        lines = {}
-        for factor in self.wiring.shared:
-            rows = masses[factor.table] / _row_totals(factor, masses[factor.table])
-            logs = log_of(rows).flatten(0, len(factor.covariates))
-            lines[factor.table] = logs * self.masks[factor.table] if factor.table in self.masks else logs
-        for name in filter(masses.__contains__, self.centres):
-            centres = self.centres[name].centres(masses[name].movedim(0, -1))[0]
-            lines[name] = self.centres[name].slopes(centres).movedim(-1, 0)
-        return lines
-
-    def step(
-        self,
-        minibatch: Minibatch,
-        rate: float,
-        rounds: int,
-        refit: bool,
-        visit: Callable[..., Tensor],
-        noise: Callable[[int], Tensor | None],
-    ) -> Tensor:
-        """Move one fold's counts towards what a minibatch suggests. Returns its score, by restart."""
-        wiring, masses, counts = self.wiring, self.masses(minibatch.fold), self.no_counts()
-        log_lines = self.log_lines(masses)
-        scores = [
-            visit(wiring, batch, log_lines, self.priors, rounds, counts, self.masks, noise(len(batch)))
-            for batch in minibatch.batches
-        ]
-        for factor in wiring.factors:
-            if refit and factor.refit_every:
-                # Minka's fixed point: what a prior gains over what it costs.
-                up, down = (
-                    self._local_slopes(factor, minibatch, log_lines)
+    def step(self, parts: list[Part], uniforms: Tensor, heat: float, *, refits: bool) -> Tensor:
+        """Returns the units' score, by restart. `uniforms` is unit × restart × 1, in (0, 1]."""
+        tables = self.tables
+        for part in parts:
+            tables.add(part, -1)
+        masses = {} if self.given else tables.masses()
+        lines = self.given or tables.lines(masses)
+        if heat != 1:
+            lines = {
+                name: each / heat if tables.in_logs else each ** (1 / heat) for name, each in lines.items()
+            }
+        score = self.visit(parts, lines, uniforms)
+        for part in parts:
+            tables.add(part, 1)
+        for factor in tables.wiring.factors:
+            if refits and factor.refit_every:
+                found = (
+                    (_own_masses(tables, part, factor) for part in parts)
                     if factor.local
-                    else _shared_slopes(factor, self.priors[factor.table], masses[factor.table])
+                    else [masses[factor.table]]
                 )
-                prior = self.priors[factor.table]
-                moved = (prior * (up + TINY) / (down + TINY)).clamp_(min=SMALLEST_REFITTED)
-                # Or a rare outcome's prior would shrink until no review could take it up.
-                moved.lerp_(_row_totals(factor, moved) / factor.shape[-1], _PULL_TO_EVEN)
-                prior.lerp_(moved * (prior > 0), rate)
-        self._blend(minibatch, counts, rate)
-        return torch.stack(scores).sum(0)
+                slopes = (slopes_of(factor, tables.priors[factor.table], each) for each in found)
+                tables.refit(factor, reduce(torch.add, slopes))
+        return score
 
-    def _local_slopes(self, factor: Factor, minibatch: Minibatch, log_lines: Mapping[str, Tensor]) -> Tensor:
-        """Leave-one-out slopes, on units that their review has not heard, since it would echo the others."""
-        slopes = []
-        for batch in minibatch.batches:
-            heard = batch.weights.clone()
-            heard[::_HIDDEN_ONE_IN].zero_()
-            beliefs = believe(self.wiring, batch, log_lines, self.priors, SETTLED, heard)
-            counts = summed(beliefs.cells[::_HIDDEN_ONE_IN], factor.latents, factor.axes)
-            masses = beliefs.masses[factor.table][::_HIDDEN_ONE_IN]
-            up = counts / masses.clamp(min=TINY)
-            down = _row_totals(factor, counts) / _row_totals(factor, masses)
-            slopes.append(torch.stack([up.sum(0), down.sum(0).expand(up.shape[1:])]))
-        return torch.stack(slopes).sum(0)
-
-    def _blend(self, minibatch: Minibatch, counts: Mapping[str, Tensor], rate: float) -> None:
-        for name, folds in self.folds.items():
-            folds[minibatch.fold].lerp_(counts[name].mul_(self.worth[name] * minibatch.scale), rate)
+    def visit(self, parts: list[Part], lines: Mapping[str, Tensor], uniforms: Tensor) -> Tensor:
+        """Redraw some units, and leave the counts alone."""
+        scores = (self._redraw(self.tables, part, lines, own) for part, own in shared_out(uniforms, parts))
+        return reduce(torch.add, scores)
 
 
-def _on_device(vector: VectorFactor, device: str) -> VectorFactor:
-    """With tensors of restart × latents × width in place of its arrays."""
-    moved = {name: as_lines(vector, getattr(vector, name)).movedim(0, -1) for name in ("mean", "scale")}
-    moved["origin"] = torch.tensor(vector.origin, dtype=torch.float32)
-    return replace(vector, **{name: each.to(device) for name, each in moved.items()})  # type: ignore[arg-type]
+def shared_out(uniforms: Tensor, parts: list[Part]) -> Iterator[tuple[Part, Tensor]]:
+    for part in parts:
+        yield part, uniforms[: len(part.batch)]
+        uniforms = uniforms[len(part.batch) :]
 
 
-def _known_prior(factor: Factor) -> np.ndarray:
-    """A computed table has a flat one until the program gives it."""
-    return np.ones([1] * len(factor.shape)) if factor.prior is None else factor.prior
+def redraw(tables: Tables, part: Part, lines: Mapping[str, Tensor], uniforms: Tensor) -> Tensor:
+    """Give each unit a new cell, and return the score. It is one function, for torch.compile to fuse."""
+    batch, peak = part.batch, None
+    if tables.in_logs:
+        likelihood, peak = shared_evidence(tables.wiring, batch, lines, {})
+        terms = [likelihood]
+    else:
+        terms = [each.index_select(0, batch.lines[name]) for name, each in lines.items()]
+    terms += [_suggested(tables, part, names).index_select(0, part.rows(names)) for names in part.heard]
+    logs = pick(tables, terms, uniforms, part.cells).clamp(min=TINY).log_()
+    logs = logs if peak is None else logs + peak.flatten(1)
+    return (logs * batch.weights[:, None] if tables.weighted else logs).sum(0)
 
 
-def _worth(wiring: Wiring, factor: Factor) -> Tensor:
-    """What a count in each entry is worth: nothing where the prior forbids it, or a trace would grow."""
-    worth = (_known_prior(factor) > 0) * 1.0
-    if factor.weights is not None and factor is not wiring.unit_weights:
-        worth = worth * factor.weights
-    return as_lines(factor, worth)
+def pick(tables: Tables, terms: list[Tensor], uniforms: Tensor, cells: Tensor) -> Tensor:
+    """Fill `cells` with draws in proportion to the product of the terms, and return that product's sums."""
+    *others, largest = smallest_first(terms)
+    weights = uniforms.new_empty(*cells.shape, *tables.wiring.latents.values())
+    if others:
+        torch.mul(largest.expand_as(weights), reduce(torch.mul, others), out=weights)
+    else:
+        weights.copy_(largest)
+    running = weights.flatten(2).cumsum_(2)
+    totals = running[..., -1:]
+    torch.searchsorted(running, uniforms * totals, out_int32=True, out=cells[..., None])
+    return totals[..., 0]
 
 
-def _smoothing(factor: Factor) -> Tensor:
-    """What the updates add to a sharp prior over symbols, except where it speaks against a symbol.
+def _suggested(tables: Tables, part: Part, names: tuple[str, ...]) -> Tensor:
+    """For each of a block's rows, the cells' chances under the reviews' own tables.
 
-    In the posterior, a rare symbol wanders among the cells. Under a sharp prior its few occurrences would
-    instead hold each other in one, and the counts would overfit.
+    The priors shrink with the share of the review that is heard, and so keep their weight beside it.
     """
-    prior = _known_prior(factor)
-    usual = prior >= np.median(prior[prior > 0]) / 2
-    wanted = usual & factor.observed & (factor.refit_every == 0)
-    return as_lines(factor, np.maximum(_SMOOTHING - prior, 0) * wanted)
+    latents, heard = (
+        tables.wiring.latents,
+        part.heard[names].view(-1, *[1] * (len(tables.wiring.latents) + 1)),
+    )
+    counts, terms = _own_counts(tables, part, names), []
+    # From the last latent to the first, so that a table's totals may serve as the next one's counts.
+    totals, kept = counts, set(latents)
+    for factor in reversed(tables.own_factors[names]):
+        prior, axes = _own_prior(tables, part, factor), latents.keys() & factor.axes
+        entries = summed(totals if axes <= kept else counts, latents, axes)
+        if factor.forbids:
+            entries = entries * (prior > 0)
+        totals, kept = summed(entries, latents, factor.index), set() if factor.forbids else set(factor.index)
+        mass = entries.new_empty(entries.shape, dtype=torch.float32 if terms else BRIEF)
+        terms.append(torch.addcmul(entries, prior, heard, out=mass))
+        terms.append(torch.addcmul(totals, row_totals(factor, prior), heard).reciprocal_())
+    largest, *others = terms
+    rest = reduce(torch.mul, others)
+    return torch.mul(largest, rest, out=largest.new_empty(list(map(max, largest.shape, rest.shape))))
 
 
-def _row_totals(factor: Factor, lines: Tensor) -> Tensor:
-    if factor.observed:
-        return lines.sum(len(factor.covariates), keepdim=True)
-    return summed(lines, factor.latents, factor.index)
+def _own_counts(tables: Tables, part: Part, names: tuple[str, ...]) -> Tensor:
+    """Of the block's units in the other rounds. They are cheaper to count again than to keep."""
+    block, places = part.block, tables.own_places[names]
+    counts = block.weights.new_zeros(len(block.rows[names].lines), *places.shape)
+    for others in (slice(0, part.first), slice(part.last, len(block.cells))):
+        if others.start < others.stop:
+            weights = block.weights[others, None] if tables.weighted else None
+            places.add(counts, block.rows[names].of_units[others], block.cells[others], weights)
+    return counts
 
 
-def _shared_slopes(factor: Factor, prior: Tensor, masses: Tensor) -> Tensor:
-    """The slopes of the Dirichlet-multinomial likelihood of the expected counts."""
-    up = (masses.digamma() - prior.digamma()).where(prior > 0, 0.0)
-    down = _row_totals(factor, masses).digamma() - _row_totals(factor, prior).digamma()
-    return torch.stack([up.sum_to_size(prior.shape), down.expand_as(up).sum_to_size(prior.shape)])
+def _own_prior(tables: Tables, part: Part, factor: Factor) -> Tensor:
+    lines = tables.priors[factor.table].flatten(0, len(factor.covariates))
+    return (
+        lines if len(lines) == 1 else lines.index_select(0, part.block.rows[tuple(factor.covariates)].lines)
+    )
+
+
+def _own_masses(tables: Tables, part: Part, factor: Factor) -> Tensor:
+    """In the shape of the prior, with the block's rows along its first axis."""
+    counts = summed(_own_counts(tables, part, tuple(factor.covariates)), factor.latents, factor.axes)
+    return counts[(slice(None), *[None] * len(factor.covariates))].add_(tables.priors[factor.table])

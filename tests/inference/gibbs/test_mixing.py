@@ -105,7 +105,7 @@ def test_chains_in_different_modes_are_told_from_converged_ones(corpus):
     assert convergence(fit(LDA, corpus, 3, chains=1)).state == "unjudged"
 
 
-@pytest.mark.parametrize("engine", [Gibbs(0, 2), SVI(passes=2, sweeps=0)], ids=["Gibbs", "SVI"])
+@pytest.mark.parametrize("engine", [Gibbs(0, 2), SVI(passes=2)], ids=["Gibbs", "SVI"])
 def test_a_fit_goes_on_from_an_earlier_one_or_from_given_cells_and_keeps_their_numbers(corpus, engine):
     earlier = fit(LDA, corpus, 3, engine=Gibbs(100, 5), chains=2)
     assert (fit(LDA, corpus, 3, engine=engine, start=earlier).cells[0] == earlier.cells[0]).mean() > 0.85

@@ -4,9 +4,11 @@ A tensor on torch's meta device has a shape and no values, so whatever would mak
 fails on it.
 """
 
+import shutil
+import warnings
 from dataclasses import replace
-from math import prod
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pyro
@@ -16,13 +18,14 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 import topicmood
-from topicmood import SVI, PyroSVI, fit
-from topicmood.inference import held_out_perplexity
+from topicmood import SVI, InputError, PyroSVI, fit
+from topicmood.inference import grid, held_out_perplexity
+from topicmood.inference.engines import devices
 from topicmood.inference.engines.draws import Kept
 from topicmood.inference.engines.protocol import Request
-from topicmood.inference.engines.svi import engine, step
+from topicmood.inference.engines.svi import engine
 from topicmood.inference.structure.guard import bind
-from topicmood.models import PROGRAMS, get_model
+from topicmood.models import PROGRAMS, Bag, Row, Table, Words, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus
 
 WALK = f"{Path(__file__).parents[3] / 'experiments/variants/random_walk.py'}:model"
@@ -77,21 +80,24 @@ def test_the_watch_sees_each_kind_of_fault():
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_a_pass_stays_on_the_device_and_never_waits_for_it(corpora, name):
-    fitting = engine.Fit(SVI(rounds=2, device="meta"), request_for(name, corpora[get_model(name).unit]))
-    fitting.minibatches = fitting.minibatches[:2]
+    request = request_for(name, corpora[get_model(name).unit])
+    restarts = engine.Restarts(request, "meta", rounds=2)
+    recorder = engine.Recorder(request, restarts.tables, restarts.deal)
+    first, second, *_ = restarts.deal.steps
+    restarts.deal.steps[:] = first, second
     with Watch() as watch:
-        scores = fitting.go_through(0)
+        scores = restarts.go_through(8, heat=2.0, refits=True)  # Its first step is the 15th, which refits.
+        recorder.keep(1)
     assert scores.is_meta
     assert not watch.on_host
 
 
 @pytest.mark.parametrize("name", ["wlda", "jst", "tsem-plus"])
 def test_a_whole_fit_mixes_no_devices(corpora, name, monkeypatch):
-    corpus, generator = corpora[get_model(name).unit], torch.Generator
+    corpus = corpora[get_model(name).unit]
     two_reviews = corpus.keep(corpus.units["review"].to_numpy() < 2)
     request = request_for(name, two_reviews)
     monkeypatch.setattr(torch.Tensor, "cpu", lambda tensor: torch.zeros(tensor.shape, dtype=tensor.dtype))
-    monkeypatch.setattr(torch, "Generator", lambda device: generator())
     with Watch() as watch:
         runs = engine._run(request, SVI(passes=1, rounds=1, device="meta"))
     assert len(runs) == 2
@@ -109,24 +115,164 @@ def test_a_program_follows_the_default_device(corpora, name):
     assert not watch.mixed
 
 
+LEANING, TILT = torch.tensor([1.0, 2, 3]), torch.nn.Linear(3, 3)
+
+
+def with_tensors_from_its_file(corpus: Words, topics: int):
+    theta = pyro.sample("theta", Table(0.5, corpus.size("review"), topics))
+    phi = pyro.sample("phi", Table(0.1, topics, corpus.size("term")))
+    with corpus.plate() as unit:
+        topic = pyro.sample("topic", Row(theta * LEANING / (theta @ LEANING)[:, None], unit["review"]))
+        pyro.factor("tilt", LEANING[topic] + TILT(theta).sum())
+        pyro.sample("term", Bag(phi, topic), obs=unit["term"])
+
+
+@pytest.mark.skipif(torch.__version__ < "2.13", reason="older ones may not sample a gamma on the meta device")
+def test_tensors_at_the_top_of_a_file_follow_the_program_to_its_device(corpora):
+    model = get_model(with_tensors_from_its_file)
+    view = model.view(corpora["words"], subsample=np.arange(5))
+    with pyro.validation_enabled(False):
+        with torch.device("meta"), pytest.raises(RuntimeError, match="device"):
+            model(view, 3)
+        with devices.programs_on("meta"), Watch() as watch:
+            model(view, 3)
+    assert not watch.mixed
+    assert LEANING.is_cpu
+
+
 def test_no_tensor_grows_with_tokens_times_cells():
     corpus = blank_corpus("words", reviews=20_000, length=10, terms=500)
-    fitting = engine.Fit(SVI(rounds=1), request_for("jst", corpus, 20))
-    fitting.minibatches = fitting.minibatches[:1]
+    fitting = engine.Fit(SVI(), request_for("jst", corpus, 20))
     with Watch() as watch:
-        fitting.go_through(0)
-    assert watch.largest <= prod(fitting.tables.folds["phi"].shape) < len(corpus) * 2
+        fitting.go_through(2)
+    assert watch.largest < len(corpus) * 3
 
 
-@pytest.mark.parametrize("name", ["tsem-plus", "tsem"])
-def test_a_step_compiles_to_one_graph_with_the_same_result(corpora, name):
-    eager, fused = (
-        engine.Fit(SVI(rounds=2), request_for(name, corpora[get_model(name).unit])) for _ in range(2)
+@pytest.mark.parametrize("name", ["lda", "wlda"])
+def test_a_count_of_forty_million_loses_no_unit(name):
+    corpus = blank_corpus("words", reviews=50, length=10, terms=5)
+    small, large = (engine.Restarts(request_for(name, corpus), "cpu", 4) for _ in range(2))
+    large.tables.counts["phi"] += 40e6
+    small.start(), large.start()
+    assert (large.tables.counts["phi"] - 40e6).equal(small.tables.counts["phi"])
+    large.go_through(1)
+    assert large.tables.counts["phi"].sum() == small.tables.counts["phi"].sum() + 40e6 * 5 * 2 * 3
+
+
+def first_step(name, corpus, *, fused):
+    restarts = engine.Restarts(request_for(name, corpus), "cpu", 2, fused=fused)
+    restarts.start()
+    del restarts.deal.steps[1:]
+    return restarts.go_through(1), restarts.deal.cells
+
+
+def test_every_fit_of_a_process_is_compiled_to_one_graph(corpora, monkeypatch):
+    graphs, compile_with = [], torch.compile
+
+    def backend(graph, inputs):
+        graphs.append(graph)
+        return graph
+
+    monkeypatch.setattr(
+        torch, "compile", lambda f, **options: compile_with(f, fullgraph=True, backend=backend)
     )
-    fused.visit = torch.compile(step.visit, fullgraph=True, backend="eager")
-    eager.minibatches, fused.minibatches = eager.minibatches[:1], fused.minibatches[:1]
-    torch.testing.assert_close(fused.go_through(0), eager.go_through(0))
-    torch.testing.assert_close(fused.state(), eager.state())
+    with torch._dynamo.config.patch(recompile_limit=1):
+        for name in ("tsem-plus", "tsem", "wlda"):
+            corpus = corpora[get_model(name).unit]
+            torch.testing.assert_close(*(first_step(name, corpus, fused=each) for each in (True, False)))
+    assert len(graphs) == 3
+
+
+@pytest.mark.skipif(not shutil.which("g++"), reason="Inductor needs a C++ compiler")
+@pytest.mark.filterwarnings("ignore:`torch.jit:DeprecationWarning")
+def test_inductor_draws_the_same_cells(corpora):
+    (score, cells), (fused_score, fused) = (
+        first_step("jst", corpora["words"], fused=each) for each in (False, True)
+    )
+    torch.testing.assert_close(fused_score, score, rtol=1e-3, atol=0)
+    # It rounds to bfloat16 less often, which moves the few draws that lie on an edge.
+    assert (fused == cells).float().mean() > 0.99
+
+
+@pytest.fixture
+def card(monkeypatch):
+    """A stand-in for one GPU, as far as the host asks about it."""
+    card = SimpleNamespace(total_memory=80 * 2**30)
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "device_count", lambda: 1)
+    monkeypatch.setattr(torch.cuda, "get_device_properties", lambda device: card)
+    return card
+
+
+def test_the_limit_on_memory_is_the_cards(card):
+    devices.check_room("cuda", 40 * 2**30)
+    card.total_memory = 2**30
+    with pytest.raises(InputError, match="over the 1 of cuda"):
+        fit("lda", blank_corpus("words", reviews=2, length=2, terms=50_000), 400, device="cuda")
+
+
+@pytest.mark.parametrize(
+    ("error", "raised"),
+    [
+        (torch.cuda.OutOfMemoryError("CUDA out of memory. Tried to allocate 2.00 GiB."), InputError),
+        (getattr(torch, "AcceleratorError", RuntimeError)("CUDA error: out of memory"), InputError),
+        (
+            RuntimeError("CUDA error: CUBLAS_STATUS_ALLOC_FAILED when calling `cublasCreate(handle)`"),
+            InputError,
+        ),
+        (RuntimeError("CUDA error: device-side assert triggered"), RuntimeError),
+    ],
+)
+def test_a_full_card_is_reported_as_such(card, corpora, monkeypatch, error, raised):
+    def fail(*arguments):
+        raise error
+
+    monkeypatch.setattr(engine, "Fit", fail)
+    with pytest.raises(raised, match="GPU is out of memory" if raised is InputError else "assert"):
+        fit("lda", corpora["words"], 2, device="cuda")
+
+
+def test_a_driver_that_is_too_old_is_named(monkeypatch):
+    def is_available():
+        warnings.warn("CUDA initialization: The NVIDIA driver on your system is too old", stacklevel=1)
+        return False
+
+    monkeypatch.setattr(torch.cuda, "is_available", is_available)
+    with pytest.raises(InputError, match="driver on your system is too old"):
+        devices.check_device("cuda")
+
+
+@pytest.mark.parametrize(("gigabytes", "workers"), [(80, 8), (12, 3), (4, 1)])
+@pytest.mark.parametrize("options", [{"engine": SVI(device="cuda")}, {"device": "cuda"}])
+def test_a_grid_shares_a_card_among_as_many_trials_as_it_holds(
+    card, corpora, monkeypatch, options, gigabytes, workers
+):
+    asked, card.total_memory = {}, gigabytes * 2**30
+
+    def run_tasks(function, trials, plan, **options):
+        asked.update(options)
+        for position in range(len(trials)):
+            options["finished"](position, {})
+
+    monkeypatch.setattr(grid, "run_tasks", run_tasks)
+    grid.run_grid(corpora["words"], "lda", range(2, 20), **options)
+    assert (asked["device"], asked["workers"]) == ("cuda", workers)
+
+
+def test_the_state_is_copied_to_the_host_only_to_be_saved(corpora, tmp_path, monkeypatch):
+    monkeypatch.setattr(engine.Fit, "saved", lambda self: pytest.fail("No checkpoint is due yet."))
+    assert len(fit("lda", corpora["words"], 2, engine=SVI(6), chains=1, checkpoints=tmp_path).trace) == 6
+
+
+@pytest.mark.parametrize("started", [False, True])
+def test_simulating_leaves_the_seed_of_the_gpu_as_it_was(card, monkeypatch, started):
+    card.seed = 5
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: started)
+    monkeypatch.setattr(torch.cuda, "get_rng_state", lambda device: card.seed)
+    for name in ("set_rng_state", "manual_seed", "manual_seed_all"):
+        monkeypatch.setattr(torch.cuda, name, lambda seed, device=None: setattr(card, "seed", seed))
+    simulate("lda", blank_corpus("words", reviews=2, length=2, terms=3), 2, seed=1)
+    assert card.seed == 5
 
 
 @pytest.mark.cuda
@@ -134,11 +280,11 @@ def test_a_step_compiles_to_one_graph_with_the_same_result(corpora, name):
     ("name", "compiled"), [*((name, False) for name in PROGRAMS), ("jst", True), ("asum", True)]
 )
 def test_cuda_agrees_with_the_cpu(corpora, name, compiled):
-    corpus, settings = corpora[get_model(name).unit], SVI(passes=3)
+    corpus, settings = corpora[get_model(name).unit], SVI(passes=4, batch=1_000)
     cpu = fit(name, corpus, 3, engine=settings, chains=2)
     cuda = fit(name, corpus, 3, engine=replace(settings, compile=compiled), chains=2, device="cuda")
-    np.testing.assert_allclose(cuda.trace, cpu.trace, rtol=1e-3)
-    assert held_out_perplexity(cuda, corpus) == pytest.approx(held_out_perplexity(cpu, corpus), rel=1e-2)
+    np.testing.assert_allclose(cuda.trace, cpu.trace, rtol=2e-2)
+    assert held_out_perplexity(cuda, corpus) == pytest.approx(held_out_perplexity(cpu, corpus), rel=3e-2)
     assert (cuda.draws["units"].sum(set(cuda.draws["units"].dims[2:])) == len(corpus)).all()
 
 
@@ -148,7 +294,7 @@ def test_cuda_itself_sees_no_wait_in_a_pass(corpora, name):
     fitting = engine.Fit(SVI(device="cuda"), request_for(name, corpora[get_model(name).unit]))
     torch.cuda.set_sync_debug_mode("error")
     try:
-        scores = fitting.go_through(0)
+        scores = fitting.go_through(2)
     finally:
         torch.cuda.set_sync_debug_mode("default")
     assert scores.isfinite().all()

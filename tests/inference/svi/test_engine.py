@@ -14,8 +14,10 @@ import topicmood
 from topicmood import SVI, Gibbs, InputError, PyroSVI, fit
 from topicmood.inference import held_out_perplexity, label_passages
 from topicmood.inference.engines import checkpoints
+from topicmood.inference.engines.draws import Kept
+from topicmood.inference.engines.protocol import Request
 from topicmood.inference.engines.svi import engine, minibatches
-from topicmood.inference.structure.batches import Batches
+from topicmood.inference.structure.guard import bind
 from topicmood.inference.structure.reading import read_wiring
 from topicmood.models import PROGRAMS, Bag, Row, Sentences, Table, Words, get_model, simulate
 from topicmood.preprocessing.plain import blank_corpus, corpus_of_words
@@ -35,11 +37,11 @@ def distance(found, truth):
     return gaps[linear_sum_assignment(gaps)].mean()
 
 
-@pytest.mark.parametrize("batch", [None, 400], ids=["whole folds", "parts of folds"])
+@pytest.mark.parametrize("batch", [None, 400], ids=["whole", "from a pilot"])
 def test_planted_topics_are_found_and_it_stops_by_itself(planted, batch):
     posterior = fit(LDA, planted.corpus, 4, engine=SVI(batch=batch), chains=2)
     assert distance(posterior.table("phi").values, planted.truth["phi"]) < 0.08
-    assert len(posterior.trace) < SVI().passes
+    assert len(posterior.trace) < (SVI().passes if batch is None else 140)
     assert abs(posterior.table("phi", 0) - posterior.table("phi", 1)).sum("term").max() < 0.1
 
 
@@ -65,13 +67,14 @@ def test_every_model_predicts_about_as_well_as_under_gibbs(sample, model):
 def test_draws_scatter_around_the_expected_counts():
     pattern = blank_corpus("pairs", reviews=300, length=6, terms=150, periods=3)
     corpus = simulate(get_model("tsem", gamma=1.0), pattern, 3).corpus
-    posterior = fit("tsem", corpus, 3, engine=SVI(passes=10, draws=400), chains=2)
+    posterior = fit("tsem", corpus, 3, engine=SVI(passes=80, draws=40), chains=2)
     units = posterior.draws["units"]
     assert (units.sum(["topic", "sentiment"]) == 600).all()
-    assert (abs(units.mean("draw") - posterior.counts["pi"]) < 5 * units.std("draw") / 20 + 0.01).all()
+    np.testing.assert_allclose(units.mean("draw"), posterior.counts["pi"], atol=1e-3)
     assert units.std("draw").mean() > 1
     drawn = posterior.draws["phi"][0]
-    assert (abs(drawn.mean("draw") - posterior.table("phi")[..., :100]) < drawn.std("draw") / 2).all()
+    near = abs(drawn.mean("draw") - posterior.table("phi")) < drawn.std("draw")
+    assert near.where(drawn.mean("draw") > 0.005, True).all()
 
 
 def test_a_seed_word_stays_out_of_the_other_sentiment():
@@ -93,7 +96,7 @@ def test_a_prior_is_refitted_towards_the_truth(rows):
 
     pattern = blank_corpus("words", reviews=600, length=12, terms=40, columns={"shop": 60})
     corpus = simulate(get_model(model, alpha=0.5), pattern, 4).corpus
-    found = fit(model, corpus, 4, engine=SVI(passes=25), chains=1).prior("theta")
+    found = fit(model, corpus, 4, engine=SVI(passes=60), chains=1).prior("theta")
     assert 0.3 < found.mean() < 0.8
 
 
@@ -115,16 +118,61 @@ def test_a_review_has_its_own_prior_and_a_bag_its_weights():
 
 
 @settings(max_examples=40)
-@given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 50))
-def test_minibatches_hold_every_review_whole_and_once(lengths, size):
+@given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 50), st.integers(2, 5))
+def test_a_pass_deals_every_unit_once_and_a_review_evenly_among_the_rounds(lengths, size, rounds):
     corpus = corpus_of_words([["word"] * length for length in lengths])
-    source = Batches(read_wiring(LDA, corpus, 2), corpus)
-    cut = minibatches.cut_up(source, corpus, size, 5_000, np.random.default_rng(0), "cpu")
-    units = [each for minibatch in cut for each in minibatch.units]
-    assert sorted(np.concatenate(units)) == list(range(len(corpus)))
-    assert sum(corpus.units["review"][each].nunique() for each in units) == len(lengths)
-    for fold in {minibatch.fold for minibatch in cut}:
-        assert sum(1 / each.scale for each in cut if each.fold == fold) == pytest.approx(1)
+    wiring, review = read_wiring(LDA, corpus, 2), corpus.units["review"].to_numpy()
+    deal = minibatches.deal(
+        wiring,
+        corpus,
+        size=size,
+        rounds=rounds,
+        restarts=20_000,
+        random=np.random.default_rng(0),
+        device="meta",
+    )
+    assert sorted(np.concatenate([part.units for part in deal.parts])) == list(range(len(corpus)))
+    by_step = [
+        np.bincount(review[np.concatenate([part.units for part in step])], None, len(lengths))
+        for step in deal.steps
+    ]
+    assert (np.max(by_step, 0) == np.ceil(np.divide(lengths, rounds))).all()
+    sampled = np.sum(by_step[: deal.sample], 0)
+    assert ((sampled == 0) | (sampled == lengths)).all()
+
+
+def test_a_pilot_predicts_as_well_as_the_whole_corpus_in_fewer_passes():
+    made = simulate(LDA, blank_corpus("words", reviews=2_400, length=15, terms=300), 6).corpus
+    seen = made.units["review"].to_numpy() < 2_000
+    piloted, whole = (fit(LDA, made.keep(seen), 6, engine=SVI(batch=each), chains=1) for each in (600, None))
+    assert held_out_perplexity(piloted, made.keep(~seen)) < 1.02 * held_out_perplexity(
+        whole, made.keep(~seen)
+    )
+    assert len(piloted.trace) < len(whole.trace)
+    np.testing.assert_allclose(
+        piloted.counts["phi"][0].sum(0), made.keep(seen).bags["term"].frequencies, 1e-5
+    )
+
+
+@pytest.mark.parametrize("passes", [1, 2, 7])
+def test_it_makes_no_more_passes_than_it_is_given_however_many_draws(planted, passes):
+    posterior = fit(
+        LDA, planted.corpus, 2, engine=SVI(passes, draws=5, rounds=1), chains=1, drawn_tables=["theta"]
+    )
+    assert (len(posterior.trace), posterior.draws.sizes["draw"]) == (passes, 5)
+    assert posterior.draws["theta"].shape == (1, 5, 600, 2)
+
+
+@pytest.mark.parametrize("model", ["jst", "asum"])
+def test_a_word_of_the_lexicon_starts_on_its_side_and_in_any_topic(model):
+    corpus = blank_corpus(get_model(model).unit, reviews=300, length=4, terms=6, bag_length=1, lexicon=2)
+    program = bind(get_model(model), corpus, 3)
+    restarts = engine.Restarts(Request(program, Kept((), (), {}), chains=2, seed=0), "cpu", 4)
+    restarts.start()
+    bag = corpus.bags["term"]
+    for cells in restarts.deal.cells_by_unit():
+        found = {side: set(cells[bag.polarity[bag.symbols] == side]) for side in (1, -1, 0)}
+        assert found == {1: {0, 1, 2}, -1: {3, 4, 5}, 0: set(range(6))}
 
 
 @pytest.mark.parametrize("engine", [QUICK, PyroSVI(steps=2, start_passes=2, draws=2)], ids=["closed", "pyro"])
@@ -151,22 +199,24 @@ def test_the_seed_fixes_the_result_and_the_size_of_a_batch_does_not_matter(plant
 @pytest.mark.parametrize("model", ["jst", "tsem-n"])
 def test_a_killed_fit_resumes_to_the_same_result(planted, tmp_path, monkeypatch, model):
     def fitted(**options):
-        return fit(model, planted.corpus, 2, engine=replace(QUICK, batch=1_000), chains=2, **options)
+        return fit(
+            model, planted.corpus, 2, engine=replace(QUICK, passes=8, batch=1_000), chains=2, **options
+        )
 
     unbroken, go_through, passes = fitted(), engine.Fit.go_through, []
 
-    def mortal(self, done):
+    def mortal(self, done, **options):
         passes.append(done)
         if len(passes) == 3:
             raise KeyboardInterrupt
-        return go_through(self, done)
+        return go_through(self, done, **options)
 
     monkeypatch.setattr(engine.Fit, "go_through", mortal)
     monkeypatch.setattr(checkpoints, "SECONDS_BETWEEN", 0)
     with pytest.raises(KeyboardInterrupt):
         fitted(checkpoints=tmp_path / "saved")
     xr.testing.assert_identical(fitted(checkpoints=tmp_path / "saved").draws, unbroken.draws)
-    assert passes == [0, 1, 2, 2, 3]
+    assert passes == [1, 2, 3, 3, 4, 5, 6, 7, 8]
     assert not list(tmp_path.iterdir())
 
 
@@ -206,4 +256,4 @@ def test_senseless_settings_are_refused(make):
 
 def test_tables_that_would_not_fit_are_refused():
     with pytest.raises(InputError, match="SVI's tables would take"):
-        fit("lda", blank_corpus("words", reviews=2, length=2, terms=100_000), 500, engine="svi", chains=8)
+        fit("lda", blank_corpus("words", reviews=2, length=2, terms=100_000), 500, engine="svi", chains=16)
