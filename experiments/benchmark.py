@@ -17,6 +17,7 @@ SECTIONS = {
     "gibbs": ["lda_sweeps", "model_sweeps", "variant_sweeps", "two_threads"],
     "variants": ["dmr_speed", "labelled_speed"],
     "svi": ["svi_quality", "svi_speed", "svi_memory", "scoring"],
+    "traffic": ["svi_traffic"],
     "pipeline": ["extraction", "whole_analysis", "first_run", "scale"],
     "encoder": ["beside_bertopic", "encoder_scale"],
 }

@@ -16,6 +16,7 @@ import pandas as pd
 
 from topicmood import SVI, Gibbs, Posterior, PyroSVI, fit
 from topicmood.inference.engines.protocol import Engine
+from topicmood.inference.results.scoring import likeliest_cells
 from topicmood.inference.structure.symmetry import Symmetry, relabelled_site
 from topicmood.inference.structure.wiring import Site
 from topicmood.models import Model, Simulation, get_model, simulate
@@ -94,9 +95,10 @@ def planted(name: str, seed: int) -> Simulation:
     return Simulation(example.finish(corpus, truth, random) if example.finish else corpus, truth)
 
 
-def recovery(posterior: Posterior, truth: Truth) -> dict[str, float]:
+def recovery(posterior: Posterior, corpus: Corpus, truth: Truth) -> dict[str, float]:
     """How many units have their planted topic, and how the draws of continuous sites stand to theirs."""
-    wiring, cells = posterior.wiring, posterior.cells[0]
+    wiring = posterior.wiring
+    cells = posterior.cells[0] if posterior.is_markov else likeliest_cells(posterior, corpus)
     planted_cells = np.ravel_multi_index([truth[name] for name in wiring.latents], [*wiring.latents.values()])
     order = Symmetry(wiring, any_topics=True).towards(planted_cells, cells)
     right = wiring.values("topic")[np.argsort(order)[cells]] == truth["topic"]
@@ -128,9 +130,8 @@ def main(names: tuple[str, ...], corpora: int, engine: str) -> None:
         for seed in range(corpora):
             corpus, truth = planted(name, seed)
             chosen = ENGINES["pyro" if name in ("supervised_lda", "prod_lda") else engine]
-            rows.append(
-                recovery(fit(model_of(name), corpus, TOPICS, engine=chosen, chains=2, seed=seed), truth)
-            )
+            posterior = fit(model_of(name), corpus, TOPICS, engine=chosen, chains=2, seed=seed)
+            rows.append(recovery(posterior, corpus, truth))
         click.echo(f"{name}: {pd.DataFrame(rows).mean().round(3).to_dict()}")
 
 

@@ -56,9 +56,7 @@ def _generated(tokens: int) -> Corpus:
 def _rate(corpus: Corpus, device: str, *, compiled: bool) -> float:
     """A token counts once a pass. Two lengths of fit are timed, so that set-up and the last pass cancel."""
     few, many = 1, 21 if device == "cpu" else 201
-    engines = [
-        SVI(passes, tolerance=0, compile=compiled, device=device) for passes in (few, few, many)
-    ]
+    engines = [SVI(passes, tolerance=0, compile=compiled, device=device) for passes in (few, few, many)]
     _, short, long = (_timed(corpus, engine)[0] for engine in engines)
     return len(corpus) * (many - few) / (long - short) / 1e6
 

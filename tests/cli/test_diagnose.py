@@ -68,7 +68,8 @@ def test_what_is_wrong_is_said(sample, tmp_path, options, said):
 
 
 def test_svi_is_never_called_a_chain_and_the_draws_of_a_guide_give_no_intervals(sample, tmp_path):
-    model = topicmood.analyze(sample.head(300), topics=6, engine=topicmood.PyroSVI(3, start_passes=9), chains=2).model
+    engine = topicmood.PyroSVI(3, start_passes=9)
+    model = topicmood.analyze(sample.head(300), topics=6, engine=engine, chains=2).model
     output, page, charts = diagnose(model, tmp_path)
     assert "2 SVI restarts" in output
     own_words = (output + page[: page.index("<script>")]).replace(str(tmp_path), "").lower()

@@ -42,7 +42,7 @@ TABLE = {
 def test_an_example_finds_its_topics_and_gives_every_site_back(name, engine, tmp_path):
     corpus, truth = planted(name, 1)
     posterior = fit(model_of(name), corpus, 3, engine=ENGINES[engine], chains=2)
-    found = recovery(posterior, truth)
+    found = recovery(posterior, corpus, truth)
     assert found["topics_right"] > max(TABLE[name][0], found["commonest_topic"] + 0.1)
 
     posterior.save(tmp_path / "fit.zip")

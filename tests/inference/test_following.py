@@ -95,7 +95,7 @@ def clusters(corpus: Words, topics: int):
 
 @pytest.mark.parametrize(
     "engine",
-    [Gibbs(60, 10), SVI(passes=15, draws=10), PyroSVI(60, start_passes=5)],
+    [Gibbs(60, 10), SVI(passes=15, draws=10), PyroSVI(100, start_passes=5)],
     ids=["Gibbs", "SVI", "PyroSVI"],
 )
 def test_any_likelihood_in_the_plate_counts(engine):

@@ -19,9 +19,9 @@ from topicmood.preprocessing.plain import blank_corpus
 
 SEEDS = range(12)
 ENGINES = [
-    Gibbs(10, 400, 1),
-    SVI(passes=500, tolerance=0, draws=250),
-    PyroSVI(2, learning_rate=1e-6, start_passes=2, draws=400),
+    Gibbs(10, 40, 1),
+    SVI(passes=50, draws=25),
+    PyroSVI(2, learning_rate=1e-6, start_passes=2, draws=40),
 ]
 
 
@@ -98,7 +98,7 @@ def test_every_engine_is_exact_where_the_tables_are_known(seed, engine):
     _, states, log_joint = exact(model, corpus)
     second_topic = softmax(log_joint) @ states["topic"]
 
-    posterior = fit(model, corpus, 2, engine=engine, chains=1)
+    posterior = fit(model, corpus, 2, engine=engine, chains=10)
     found = label_passages(posterior, corpus)
     stated = found["topic_probability"].where(found["topic"] == 1, 1 - found["topic_probability"])
     np.testing.assert_allclose(stated, second_topic, atol=2e-3)

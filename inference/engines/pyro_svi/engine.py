@@ -57,7 +57,7 @@ class PyroSVI:
     steps: int = 300
     batch: int = 4_000
     learning_rate: float = 0.05
-    start_passes: int = 100
+    start_passes: int = 300
     draws: int = 40
     device: str = "cpu"
     guide: Callable[[View, int], object] | None = None

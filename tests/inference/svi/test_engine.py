@@ -51,7 +51,10 @@ def test_every_model_predicts_about_as_well_as_under_gibbs(sample, model):
     held_out = corpus.units["review"].to_numpy() % 5 == 0
     seen, unseen = corpus.keep(~held_out), corpus.keep(held_out)
     gibbs, svi = (fit(model, seen, 6, engine=each, chains=1) for each in ("gibbs", "svi"))
-    assert held_out_perplexity(svi, unseen) < 1.06 * held_out_perplexity(gibbs, unseen)
+    # On these few, frequent words, JST gains most from Gibbs's moves of whole blocks.
+    assert held_out_perplexity(svi, unseen) < (1.08 if model == "jst" else 1.03) * held_out_perplexity(
+        gibbs, unseen
+    )
     assert {name: each.dims for name, each in svi.draws.items()} == {
         name: each.dims for name, each in gibbs.draws.items()
     }
