@@ -125,7 +125,8 @@ def deal(
         * (_ENTRIES_ON_CPU if device == "cpu" else _ENTRIES_ON_GPU)
         / (symbols * restarts * wiring.cells)
     )
-    least, steps = -(-FEWEST_STEPS // rounds), []
+    least = -(-FEWEST_STEPS // rounds)
+    steps: list[list[Part]] = []
     stretches = reviews.cut(0, len(reviews.order), max(least, -(-len(corpus) // (size * rounds))))
     for low, high in stretches:
         pieces = int((reviews.edges[high] - reviews.edges[low]) / most) + 1

@@ -106,7 +106,8 @@ def _suggested(tables: Tables, part: Part, names: tuple[str, ...]) -> Tensor:
         tables.wiring.latents,
         part.heard[names].view(-1, *[1] * (len(tables.wiring.latents) + 1)),
     )
-    counts, terms = _own_counts(tables, part, names), []
+    counts = _own_counts(tables, part, names)
+    terms: list[Tensor] = []
     # From the last latent to the first, so that a table's totals may serve as the next one's counts.
     totals, kept = counts, set(latents)
     for factor in reversed(tables.own_factors[names]):
