@@ -12,10 +12,10 @@ from topicmood.preprocessing.opinions.themes import GENERAL
 # opinions the vectors are short and the word lists at their best, so it rises steeply there.
 _THEME, _STEEPNESS = 0.05, 3.7
 # Clusters whose cosine is over this are one subject; the second is for a user who wants more topics.
-_ALIKE, _ALIKE_IF_FINER = 0.4, 0.55
+_ALIKE, _ALIKE_IF_FINER = 0.33, 0.5
 # A subject has words of its own: its best few terms and themes account for this share of it.
 # A theme stands for many words, so more is asked where opinions have themes.
-_TELLING, _TELLING_IF_THEMED, _BEST_WORDS, _FEWEST_USES = 0.15, 0.14, 3, 3
+_TELLING, _TELLING_IF_THEMED, _BEST_WORDS, _FEWEST_USES = 0.09, 0.14, 3, 3
 # Less will do for the best groups, since a small file or a language with many endings repeats few words.
 _BEST_GROUPS, _TOO_FEW_TO_TELL = 5, 30
 # A cluster with this share of general opinions is general.

@@ -69,7 +69,7 @@ def _runs(language: Language, text: str) -> Iterator[list[_Piece]]:
         start, end = piece.span
         first = run[0].span[0] if run else start
         apart = bisect_right(ends, first) != bisect_right(ends, start)
-        if run and (apart or _size(text[first:end]) > _LONGEST_CONTEXT):
+        if run and (apart or size_of(text[first:end]) > _LONGEST_CONTEXT):
             yield run
             run = []
         run.append(piece)
@@ -108,7 +108,7 @@ def _with_their_subjects(readings: list[Reading], text: str) -> Iterator[Reading
             yield reading._replace(start=start)
 
 
-def _size(text: str) -> int:
+def size_of(text: str) -> int:
     """In bytes of UTF-8, with Thai's long words counted by letters."""
     encoded = text.encode(errors="replace")
     return len(encoded) - 2 * encoded.count(b"\xe0")

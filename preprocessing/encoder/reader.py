@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from topicmood.preprocessing.encoder import weighing
-from topicmood.preprocessing.encoder.candidates import Candidate, candidates, worth_encoding
+from topicmood.preprocessing.encoder.candidates import Candidate, candidates, size_of, worth_encoding
 from topicmood.preprocessing.encoder.examples import plain_form
 from topicmood.preprocessing.encoder.head import Head
 from topicmood.preprocessing.encoder.readings import Readings
@@ -20,6 +20,7 @@ from topicmood.preprocessing.language import Language, Opinion
 from topicmood.preprocessing.languages import Languages
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.preprocessing.opinions.extractor import Cells, Extractor, Found
+from topicmood.preprocessing.opinions.themes import GENERAL
 from topicmood.support.errors import InputError
 from topicmood.support.workers import cores
 
@@ -29,13 +30,15 @@ _CORES_A_PROCESS, _MOST_PROCESSES = 4, 3
 class _Verdict(NamedTuple):
     """`around` is the context if that has been encoded, and otherwise the clauses that make it up.
 
-    `company` counts the opinions in that context.
+    `company` counts the opinions in that context. One is `apart` if it and another there each name a subject.
     """
 
     side: float
     clause: str
     around: tuple[str, ...]
     company: int = 1
+    aspect: str = ""
+    apart: bool = False
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,6 +118,7 @@ class RulesAndEncoder(Extractor):
             np.array([candidate.by_rules for candidate in every], bool),
             np.array([candidate.opinion.polarity for candidate in every], int),
             np.array(settled, bool),
+            np.array([size_of(candidate.clause) for candidate in every], int),
             *readings.log_odds([candidate.clause for candidate in every], names),
         )
         needy = weighing.needs_context(signs)
@@ -122,12 +126,22 @@ class RulesAndEncoder(Extractor):
         sides, kept = weighing.weigh(signs, *readings.log_odds(contexts, names))
         places = [(at, one.context) for at, one in zip(review.tolist(), every, strict=True)]
         company = Counter(compress(places, kept))
-        return [
-            _Verdict(side, one.clause, (one.context,) if need else one.neighbours, company[place])
-            if keep
-            else None
-            for one, side, keep, need, place in zip(every, sides.tolist(), kept, needy, places, strict=True)
-        ]
+        naming = (
+            kept
+            & signs.habit("own_subjects")
+            & np.array([_names_a_subject(one.opinion) for one in every], bool)
+        )
+        subjects = Counter(compress(places, naming))
+        verdicts: list[_Verdict | None] = [None] * len(every)
+        for at in np.flatnonzero(kept).tolist():
+            one, place = every[at], places[at]
+            around, aspect = (
+                (one.context,) if needy[at] else one.neighbours,
+                plain_form(one.opinion.aspect, names[at]),
+            )
+            apart = naming[at] and subjects[place] > 1
+            verdicts[at] = _Verdict(sides[at].item(), one.clause, around, company[place], aspect, apart)
+        return verdicts
 
     @cached_property
     def _own_words(self) -> Lexicon:
@@ -142,6 +156,10 @@ class RulesAndEncoder(Extractor):
         return any(own.polarity(token.word) for token in language.tokens(opinion.opinion))
 
 
+def _names_a_subject(opinion: Opinion) -> bool:
+    return bool(opinion.aspect or (opinion.theme and opinion.theme not in GENERAL))
+
+
 def _settled(opinion: Opinion, text: str, language: Language) -> _Verdict:
     """Of an opinion that a column of pros or cons has added or changed."""
     clause = plain_form(text[opinion.start : opinion.end], language.name)
@@ -154,4 +172,7 @@ def _vectors(verdicts: list[_Verdict], readings: Readings) -> dict[str, np.ndarr
     owners = np.repeat(np.arange(len(verdicts)), [len(verdict.around) for verdict in verdicts])
     np.add.at(around, owners, readings.vectors([text for verdict in verdicts for text in verdict.around]))
     company = np.array([verdict.company for verdict in verdicts])
-    return {"vector": in_context(own, around, company), "meaning": in_bytes(own)}
+    apart = np.array([verdict.apart for verdict in verdicts], bool)
+    aspects, named = np.zeros(own.shape, np.float32), [bool(verdict.aspect) for verdict in verdicts]
+    aspects[named] = readings.vectors([verdict.aspect for verdict in compress(verdicts, named)])
+    return {"vector": in_context(own, aspects, around, company, apart), "meaning": in_bytes(own)}

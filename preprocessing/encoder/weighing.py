@@ -12,9 +12,13 @@ from scipy.special import expit, log_expit
 #: The side of what the user has settled, by a word of their own lists or by a column of pros or cons.
 SETTLED = 6.0
 
-_RULES_ON_JUDGING, _SHARE_OF_JUDGING, _MOST_JUDGING = 1.5, 0.5, 6.0
+_RULES_ON_JUDGING, _SHARE_OF_JUDGING, _MOST_JUDGING = 1.0, 0.5, 6.0
+# The rules are made for terse clauses. Their say falls as the root of a clause's size, within these sizes.
+_TERSE, _USUAL, _LONG = 10, 20, 80
 # A clause this clear owes nothing to its context.
-_CLEAR, _SHARE_OF_CONTEXT = 3.0, 0.5
+_CLEAR, _SHARE_OF_CONTEXT = 3.0, 0.75
+# A complaint needs this much more merit for each step by which its sentence is praise.
+_AMID_PRAISE = 0.5
 # The prior on a review's mix of sentiments.
 _MIXING = 0.4
 _SHRINKING, _SUREST = 0.65, 4.5
@@ -24,13 +28,14 @@ class Habits(NamedTuple):
     """What differs between languages.
 
     Attributes:
-        trust: What each step of the rules' polarity adds to the side.
+        trust: What each step of the rules' polarity adds to the side, in a clause of the usual size.
         leaning: Added to every side, since real complaints are put more gently than the examples.
         bars: The merit that a complaint and praise need. A false complaint misleads most.
         bars_without_rules: The same for a clause that the rules pass over. Where there are rules, most such
             clauses only set the scene, and their praise is mostly said elsewhere too.
         bars_alone: The same for the only opinion of a review, on judging and half the side.
         loose_clauses: Whether every clause needs its context. Thai's spaces also part lists and names.
+        own_subjects: Whether the rules can be trusted that two opinions of a sentence differ in subject.
     """
 
     trust: float = 1.25
@@ -39,12 +44,15 @@ class Habits(NamedTuple):
     bars_without_rules: tuple[float, float] = 4.0, 9.0
     bars_alone: tuple[float, float] = 1.0, 0.5
     loose_clauses: bool = False
+    own_subjects: bool = False
 
 
 _HABITS = {
-    "chinese": Habits(trust=2.0),
-    "english": Habits(leaning=-0.5, bars=(5.5, 4.0), bars_without_rules=(5.0, 9.0), bars_alone=(1.5, 0.5)),
-    "thai": Habits(leaning=-0.8, loose_clauses=True),
+    "chinese": Habits(trust=2.0, own_subjects=True),
+    "english": Habits(
+        leaning=-0.5, bars=(5.5, 3.5), bars_without_rules=(5.0, 9.0), bars_alone=(1.5, 0.5), own_subjects=True
+    ),
+    "thai": Habits(trust=1.0, leaning=-0.6, bars=(3.5, 1.5), bars_alone=(1.5, 0.5), loose_clauses=True),
     "other": Habits(leaning=-0.5, bars_without_rules=(2.5, 5.0)),
 }
 
@@ -56,6 +64,7 @@ class Signs(NamedTuple):
         review, language: Its review's number, and the name of that one's language.
         by_rules, polarity: Whether the rules found it, and their polarity.
         settled: Whether that polarity comes from the user's own words.
+        size: Of its clause, as `candidates` counts it.
         side, judging: The encoder's reading of the clause alone.
     """
 
@@ -64,6 +73,7 @@ class Signs(NamedTuple):
     by_rules: np.ndarray
     polarity: np.ndarray
     settled: np.ndarray
+    size: np.ndarray
     side: np.ndarray
     judging: np.ndarray
 
@@ -86,8 +96,9 @@ def weigh(
     side = _with_rules(signs, signs.side + share * (context_side - signs.side))
     judging = _judging(signs)
     # A story of a fault should be found amid praise too, so the rest of the review counts for less with it.
-    in_review = side + np.where(signs.by_rules, 1, 0.5) * _mood_of_the_rest(signs, side, judging > 1)
+    in_review = side + np.where(signs.by_rules, 1.2, 0.6) * _mood_of_the_rest(signs, side, judging > 1)
     merit = np.abs(in_review) + _SHARE_OF_JUDGING * np.minimum(judging, _MOST_JUDGING)
+    merit -= _AMID_PRAISE * (in_review < 0) * (context_side != signs.side) * np.maximum(context_side, 0)
     with_rules = merit > np.where(in_review < 0, *signs.habit("bars"))
     without = merit > np.where(side < 0, *signs.habit("bars_without_rules"))
     kept = signs.settled | np.where(signs.by_rules, with_rules, without & (side * in_review > 0))
@@ -117,7 +128,8 @@ def polarity_of(side: float) -> int:
 
 
 def _with_rules(signs: Signs, side: np.ndarray) -> np.ndarray:
-    weighed = side + signs.habit("trust") * signs.polarity + signs.habit("leaning")
+    trust = signs.habit("trust") * np.sqrt(_USUAL / signs.size.clip(_TERSE, _LONG))
+    weighed = side + trust * signs.polarity + signs.habit("leaning")
     return np.where(signs.settled, SETTLED * np.sign(signs.polarity), weighed)
 
 

@@ -63,6 +63,7 @@ def _finder(patterns: Sequence[str]) -> Callable[[str], list[range]]:
 
 # Two roles last only until they are settled: M is an adjective of amount, and w a noun that makes it judge.
 _NOUNS = r"(?<![nN])([nN]{1,4})(?![nN])"
+_KNOWN_NOUNS = r"(?<![nN])(?=n{0,3}N)([nN]{1,4})(?![nN])"
 _OPENING = r"[tamDJF]{0,4}"
 _OBJECT = rf"{_OPENING}{_NOUNS}(?:C{_OPENING}{_NOUNS}(?![LvG]))?"
 _SUBJECT = rf"(?:^|[^oeBtamnN])[tam]{{0,3}}{_NOUNS}(?:C[tam]{{0,3}}{_NOUNS})?"
@@ -94,10 +95,12 @@ ADJECTIVE_FIRST = WordOrder(
         rf"&[Fov]?{_OBJECT}",  # love the screen
         rf"{_SUBJECT}[^@&p]*[@&]",  # the battery in it died
         rf"[@&][anNp]{{0,2}}F?[oe]{_OBJECT}",  # happy with the room
-        rf"{_NOUNS}[^nN@&]*[@&]",
-        rf"[@&][^nN]*{_NOUNS}",
+        # After a preposition, an unknown noun is mostly a place, a purpose or a subject matter.
+        rf"{_KNOWN_NOUNS}[^nN@&]*[@&]",
+        rf"[@&][^nNoe]*{_NOUNS}",
+        rf"[@&][^nN]*{_KNOWN_NOUNS}",
     ],
-    topics=[rf"{_SUBJECT}", _NOUNS],
+    topics=[_SUBJECT, _KNOWN_NOUNS],
     heading=r"C?[ta]{0,3}[nN]{1,4}",
     borrowing=r"",
 )
