@@ -1,6 +1,5 @@
 """The extractor that reads with the rules and a sentence encoder together."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
@@ -112,8 +111,12 @@ class RulesAndEncoder(Extractor):
         settled = [
             self._is_settled(one.opinion, languages[at]) for one, at in zip(every, review, strict=True)
         ]
+        places: dict[tuple[int, str], int] = {}
+        keys = zip(review.tolist(), (one.context for one in every), strict=True)
+        sentence = np.array([places.setdefault(key, len(places)) for key in keys], int)
         signs = weighing.Signs(
             review,
+            sentence,
             names,
             np.array([candidate.by_rules for candidate in every], bool),
             np.array([candidate.opinion.polarity for candidate in every], int),
@@ -124,17 +127,16 @@ class RulesAndEncoder(Extractor):
         needy = weighing.needs_context(signs)
         contexts = [one.context if need else one.clause for one, need in zip(every, needy, strict=True)]
         sides, kept = weighing.weigh(signs, *readings.log_odds(contexts, names))
-        places = [(at, one.context) for at, one in zip(review.tolist(), every, strict=True)]
-        company = Counter(compress(places, kept))
+        company = np.bincount(sentence[kept], minlength=len(places))
         naming = (
             kept
             & signs.habit("own_subjects")
             & np.array([_names_a_subject(one.opinion) for one in every], bool)
         )
-        subjects = Counter(compress(places, naming))
+        subjects = np.bincount(sentence[naming], minlength=len(places))
         verdicts: list[_Verdict | None] = [None] * len(every)
         for at in np.flatnonzero(kept).tolist():
-            one, place = every[at], places[at]
+            one, place = every[at], sentence[at]
             around, aspect = (
                 (one.context,) if needy[at] else one.neighbours,
                 plain_form(one.opinion.aspect, names[at]),

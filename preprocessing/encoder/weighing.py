@@ -15,10 +15,13 @@ SETTLED = 6.0
 _RULES_ON_JUDGING, _SHARE_OF_JUDGING, _MOST_JUDGING = 1.0, 0.5, 6.0
 # The rules are made for terse clauses. Their say falls as the root of a clause's size, within these sizes.
 _TERSE, _USUAL, _LONG = 10, 20, 80
+_WORDY = 24
 # A clause this clear owes nothing to its context.
 _CLEAR, _SHARE_OF_CONTEXT = 3.0, 0.75
 # A complaint needs this much more merit for each step by which its sentence is praise.
 _AMID_PRAISE = 0.5
+# One that is a whole sentence, and that the encoder plainly finds one, needs this much less.
+_WHOLE, _PLAINLY = 1.5, 2.0
 # The prior on a review's mix of sentiments.
 _MIXING = 0.4
 _SHRINKING, _SUREST = 0.65, 4.5
@@ -48,7 +51,7 @@ class Habits(NamedTuple):
 
 
 _HABITS = {
-    "chinese": Habits(trust=2.0, own_subjects=True),
+    "chinese": Habits(trust=2.0, leaning=-0.4, bars_without_rules=(3.5, 9.0), own_subjects=True),
     "english": Habits(
         leaning=-0.5, bars=(5.5, 3.5), bars_without_rules=(5.0, 9.0), bars_alone=(1.5, 0.5), own_subjects=True
     ),
@@ -61,7 +64,7 @@ class Signs(NamedTuple):
     """What is known of each candidate.
 
     Attributes:
-        review, language: Its review's number, and the name of that one's language.
+        review, sentence, language: The numbers of its review and its context, and the name of its language.
         by_rules, polarity: Whether the rules found it, and their polarity.
         settled: Whether that polarity comes from the user's own words.
         size: Of its clause, as `candidates` counts it.
@@ -69,6 +72,7 @@ class Signs(NamedTuple):
     """
 
     review: np.ndarray
+    sentence: np.ndarray
     language: np.ndarray
     by_rules: np.ndarray
     polarity: np.ndarray
@@ -84,8 +88,14 @@ class Signs(NamedTuple):
 
 
 def needs_context(signs: Signs) -> np.ndarray:
-    """In a review with at most one clear opinion, the other clauses are likely to belong to it."""
-    return _in_review(signs, _stands_alone(signs) & (_judging(signs) > 1)) <= 1
+    """In a review with at most one clear opinion, the other clauses are likely to belong to it.
+
+    Terse clauses that disagree mean what they say. Long ones may be a trouble that the next one overcomes.
+    """
+    judges, side = _judging(signs) > 1, _with_rules(signs, signs.side)
+    is_mixed = _in_sentence(signs, judges & (side > 0)) * _in_sentence(signs, judges & (side < 0)) > 0
+    is_wordy = _in_sentence(signs, signs.size - _WORDY) > 0
+    return (_in_review(signs, _stands_alone(signs) & judges) <= 1) | (is_mixed & is_wordy)
 
 
 def weigh(
@@ -96,9 +106,12 @@ def weigh(
     side = _with_rules(signs, signs.side + share * (context_side - signs.side))
     judging = _judging(signs)
     # A story of a fault should be found amid praise too, so the rest of the review counts for less with it.
-    in_review = side + np.where(signs.by_rules, 1.2, 0.6) * _mood_of_the_rest(signs, side, judging > 1)
+    in_review = side + np.where(signs.polarity, 1.2, 0.6) * _mood_of_the_rest(signs, side, judging > 1)
     merit = np.abs(in_review) + _SHARE_OF_JUDGING * np.minimum(judging, _MOST_JUDGING)
     merit -= _AMID_PRAISE * (in_review < 0) * (context_side != signs.side) * np.maximum(context_side, 0)
+    merit += (
+        _WHOLE * (in_review < 0) * (_in_sentence(signs, np.ones(len(side))) == 1) * (np.minimum(signs.judging, -signs.side) > _PLAINLY)
+    )
     with_rules = merit > np.where(in_review < 0, *signs.habit("bars"))
     without = merit > np.where(side < 0, *signs.habit("bars_without_rules"))
     kept = signs.settled | np.where(signs.by_rules, with_rules, without & (side * in_review > 0))
@@ -146,6 +159,10 @@ def _mood_of_the_rest(signs: Signs, side: np.ndarray, counted: np.ndarray) -> np
     shares = counted * expit([side, -side])
     praise, complaints = (_in_review(signs, each) - each + _MIXING for each in shares)
     return np.log(praise / complaints)
+
+
+def _in_sentence(signs: Signs, values: np.ndarray) -> np.ndarray:
+    return np.bincount(signs.sentence, values)[signs.sentence]
 
 
 def _in_review(signs: Signs, values: np.ndarray) -> np.ndarray:

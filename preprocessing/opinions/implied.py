@@ -66,7 +66,8 @@ def _by_rule(clause: Clause, grammar: Grammar, start: int, end: int) -> Implied 
             return Implied(NOWHERE, range(first, aspect.stop), side)
         lacked = words[aspect[-1] if aspect else last - 1] if roles[first] == "G" else ""
         is_relief = lacked in grammar.unwanted or lacked in grammar.intruders  # no fees
-        return Implied(aspect, range(first, last), 1 if is_relief else side)
+        relief = int(roles[last - 1] != "v")  # "It does not charge" may be either.
+        return Implied(aspect, range(first, last), relief if is_relief else side)
     return None
 
 
