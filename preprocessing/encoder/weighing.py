@@ -108,14 +108,18 @@ def weigh(
     # A story of a fault should be found amid praise too, so the rest of the review counts for less with it.
     in_review = side + np.where(signs.polarity, 1.2, 0.6) * _mood_of_the_rest(signs, side, judging > 1)
     merit = np.abs(in_review) + _SHARE_OF_JUDGING * np.minimum(judging, _MOST_JUDGING)
-    merit -= _AMID_PRAISE * (in_review < 0) * (context_side != signs.side) * np.maximum(context_side, 0)
-    merit += (
-        _WHOLE * (in_review < 0) * (_in_sentence(signs, np.ones(len(side))) == 1) * (np.minimum(signs.judging, -signs.side) > _PLAINLY)
-    )
+    merit += (in_review < 0) * _support_for_a_complaint(signs, context_side)
     with_rules = merit > np.where(in_review < 0, *signs.habit("bars"))
     without = merit > np.where(side < 0, *signs.habit("bars_without_rules"))
     kept = signs.settled | np.where(signs.by_rules, with_rules, without & (side * in_review > 0))
     return side, kept | _best_left(signs, kept, side, np.maximum(judging, context_judging))
+
+
+def _support_for_a_complaint(signs: Signs, context_side: np.ndarray) -> np.ndarray:
+    """What its sentence adds to a complaint's merit, or takes away."""
+    is_whole = np.bincount(signs.sentence)[signs.sentence] == 1
+    is_plain = np.minimum(signs.judging, -signs.side) > _PLAINLY
+    return np.where(is_whole, _WHOLE * is_plain, -_AMID_PRAISE * np.maximum(context_side, 0))
 
 
 def _best_left(signs: Signs, kept: np.ndarray, side: np.ndarray, judging: np.ndarray) -> np.ndarray:
