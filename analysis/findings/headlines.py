@@ -60,8 +60,10 @@ def _leading_points(findings: Findings, sentiment: str, quoted: set[int]) -> Ite
     if sentiment == "positive":  # Complaints have a rank, which allows for this.
         points = points.sort_values("vague", kind="stable")
     for point in points.itertuples():
-        quote = _quote_of_point(findings, point.point, findings.point_quotes(point.point), quoted)
-        yield Leader(Selection(point.topic, point.point), point.reviews, [], quote)
+        # One text leads nothing, however often it was pasted.
+        if len(best := findings.point_quotes(point.point)) > 1:
+            quote = _quote_of_point(findings, point.point, best, quoted)
+            yield Leader(Selection(point.topic, point.point), point.reviews, [], quote)
 
 
 def _quote_of_point(findings: Findings, point: int, positions: np.ndarray, quoted: set[int]) -> Quote:

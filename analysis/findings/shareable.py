@@ -19,6 +19,7 @@ from topicmood.analysis.findings.contact_details import (
 from topicmood.analysis.findings.entities import decoded, with_decoded
 from topicmood.analysis.findings.point_changes import PointChanges
 from topicmood.analysis.findings.shares import Shares
+from topicmood.analysis.findings.strata import Strata
 from topicmood.analysis.findings.tables import Findings
 from topicmood.preprocessing.reading.cleaning import blank_replies
 
@@ -67,6 +68,10 @@ class _Shareable(Findings):
     @cached_property
     def shares(self) -> Shares:
         return self.original.shares
+
+    @cached_property
+    def strata(self) -> Strata:
+        return self.original.strata
 
     @cached_property
     def points(self) -> pd.DataFrame:

@@ -8,12 +8,12 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from topicmood.analysis.findings.terms import size_of
 from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.reading.reviews import Reviews
 
 _CANDIDATE_QUOTES = 200
-# In bytes of UTF-8, which measure what a text says about alike in Chinese, Thai and English.
-_QUOTE_BYTES = 120
+_QUOTE_SIZE = 120
 _PAUSE = re.compile(r"[\s,.;!?，。；！？、～~]+")
 
 
@@ -113,9 +113,9 @@ class Voices:
         said = said.iloc[::-1].nlargest(_CANDIDATE_QUOTES, "merit")
 
         reviews = self.reviews.table.loc[said["row"]].set_axis(said.index)
-        size = reviews["text"].map(lambda text: len(text.encode()))
+        size = reviews["text"].map(size_of)
         stars = (reviews["rating"].fillna(3) - 3) * {"positive": 1, "negative": -1}.get(sentiment, 0)
-        merit = said["merit"] + stars.clip(upper=1) / 2 - np.abs(np.log(size / (0.8 * _QUOTE_BYTES))) / 2
+        merit = said["merit"] + stars.clip(upper=1) / 2 - np.abs(np.log(size / (0.8 * _QUOTE_SIZE))) / 2
         merit -= (reviews["text"] != reviews["clean"]) + 2 * reviews["text"].map(_repetition)
         best = self.quote_at(merit.idxmax())
         quoted.add(best.row)
@@ -137,7 +137,7 @@ def _repetition(text: str) -> float:
 
 def _around(text: str, start: int, end: int) -> tuple[str, str, str]:
     """A span, and as much before and after it as a quote has room for, cut at a pause."""
-    width = _QUOTE_BYTES * len(text) // len(text.encode())
+    width = _QUOTE_SIZE * len(text) // size_of(text)
     room = max(8, width - (end - start))
     first = max(0, min(start - room // 2, len(text) - (end - start) - room))
     last = min(end + room - (start - first), start + 3 * width)

@@ -76,7 +76,7 @@ def opinions(folder, reviews):
 
 @pytest.fixture(scope="module")
 def browser():
-    """Chromium, or with TOPICMOOD_BROWSER=firefox the Firefox on PATH."""
+    """Chromium, or with TOPICMOOD_BROWSER=firefox the Firefox on PATH (153 works with Playwright 1.58)."""
     name = os.environ.get("TOPICMOOD_BROWSER", "chromium")
     path = shutil.which(name) or shutil.which(f"{name}-browser")
     if path is None:

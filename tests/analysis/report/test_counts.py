@@ -85,6 +85,7 @@ def walk(page, opinions, seed=0):
     table, luck, is_whole = Table(opinions), random.Random(seed), {}
     while True:
         links = json.loads(page.evaluate(LINKS))
+        assert not page.evaluate("/NaN|undefined|Infinity/.test(document.querySelector('main').innerHTML)")
         for link in luck.sample(links, min(len(links), 100)):
             check_shown(link, table)
         if cards := sorted({link["card"] for link in links} - is_whole.keys()):

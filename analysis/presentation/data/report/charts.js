@@ -115,7 +115,7 @@ function grid(base, rows, across, paint, selection) {
   function tile(codes) {
     const found = part(base, codes);
     if (!found.reviews) return element("td", "");
-    const { colour, strength, text, sign, remark, isBold } = paint(found);
+    const { colour = "white", strength, text, sign, remark, isBold } = paint(found);
     const isChosen = Object.entries(codes).every(([field, code]) => (field === "period" ? coversPeriod(selection, code) : selection[field] === code));
     const made = link({ ...found, remark }, `${isBold ? "bold" : ""} ${isChosen ? "chosen" : ""}`, sign || (isOverTime && strength === undefined ? "·" : element("span", "", text)));
     return element("td", strength === undefined ? "thin" : "", styled(made, { "--colour": colour, "--strength": length(strength ?? 0) }));
@@ -125,7 +125,7 @@ function grid(base, rows, across, paint, selection) {
   const line = (row) => element("tr", "", element("th", "", named(row)), ...across.map((codes) => tile({ ...row, ...codes })));
   const more = paged(body, rows, line, Math.min(ROWS, Math.ceil(MOST_TILES / across.length)));
   const table = element("table", isOverTime ? "over-time" : "", element("thead", "", element("tr", "", element("th", ""), ...heads)), body);
-  return element("div", "", element("div", "grid", styled(table, { "--columns": across.length })), more);
+  return element("div", "", element("div", "grid", styled(table, { "--columns": across.length })), element("p", "note", phrases.sideways), more);
 }
 
 /** Two columns of words. Unlike a force layout, they never put one label on another. */

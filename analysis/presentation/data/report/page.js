@@ -59,6 +59,7 @@ function show() {
     holder.replaceChildren(chart || "");
     holder.closest(".card").hidden = !chart;
   }
+  for (const holder of all(".grid")) holder.nextSibling.hidden = holder.scrollWidth <= holder.clientWidth;
   for (const table of all(".over-time")) table.parentNode.scrollLeft = table.offsetWidth;
 }
 

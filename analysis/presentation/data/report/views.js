@@ -18,25 +18,26 @@ function changesAt(selection) {
   return data.marks[key] ?? [];
 }
 
-/** Colours a tile against the same selection less some fields, or by its size where there is no positive share. */
-function painter(base, fields, rows, across) {
-  const figures = rows.flatMap((row) => across.map((codes) => figureOf(part(base, { ...row, ...codes }))));
-  const most = largest(figures.filter(({ weight }) => weight >= THIN).map(({ value }) => value));
-  return (found) => {
+/** Tiles coloured against the same selection less some `fields`, or by size where there is no positive share. */
+function heatMap(base, fields, rows, across, selection) {
+  const figures = rows.slice(0, MOST_TILES / across.length).flatMap((row) => across.map((codes) => figureOf(part(base, { ...row, ...codes }))));
+  const solid = figures.filter(({ weight }) => weight >= THIN);
+  const most = largest(solid.map(({ value }) => value));
+  function paint(found) {
     const { value, weight, interval } = figureOf(found);
     const [mark] = changesAt(found.selection);
     const said = { text: percent(value), sign: mark && element("b", mark.side, mark.sign), remark: mark?.text };
     if (weight < THIN) return said;
-    if (!isByShare(base)) return { ...said, colour: `var(--${sideOf(base) || "blue"})`, strength: 0.6 * Math.min(value / most, 1) };
+    if (!isByShare(base)) return { ...said, colour: `var(--${sideOf(base) || "blue"})`, strength: 0.5 * Math.min(value / most, 1) };
     const usual = figureOf(part(base, without(found.codes, ...fields)));
     // A gap fades with the evidence behind it, or the eye would go to the smallest tallies.
     const gap = ((value - usual.value) * weight) / (weight + THIN);
     const isBold = interval && usual.interval && (interval[0] > usual.interval[1] || interval[1] < usual.interval[0]);
     return { ...said, isBold, colour: gap < 0 ? "var(--worse)" : "var(--better)", strength: Math.min(Math.abs(gap) / WIDEST_GAP, 1) };
-  };
+  }
+  // Over time, a thin tile shows no figure.
+  return (across === calendar ? solid : rows).length > 0 && grid(base, rows, across, paint, selection);
 }
-
-const heatMap = (base, fields, rows, across, selection) => rows.length && grid(base, rows, across, painter(base, fields, rows, across), selection);
 
 /** The chosen group, then the least liked or the most complained of. Few reviews pull a group to the middle. */
 function worstFirst(base, { group }) {
@@ -53,7 +54,7 @@ function worstFirst(base, { group }) {
 
 function pointsUnder(base, topic) {
   const chips = Object.entries(POINTS_UNDER_A_TOPIC).flatMap(([side, most]) => {
-    const own = remembered(["points", base, side], () => pointsOf(base, side)).filter((each) => each.selection.topic === topic);
+    const own = remembered(["points", base, side], () => pointsOf(base, side)).filter((each) => each.selection.topic === topic && each.originals > 1);
     return own.slice(0, most).map((each) => link(each, `chip ${side}`, element("span", "", nameOf("point", each.codes.point)), tallied(each)));
   });
   return chips.length > 0 && element("p", "points", ...chips);
