@@ -1,6 +1,6 @@
 """Does a new complaint become one point?
 
-Each run plants two complaints of data/planted.txt, in 30 generated reviews each, among 5,000 real reviews, and
+Each run plants two complaints of data/planted.txt, in 30 generated reviews each, among 5,000 real ones, and
 analyses them with the defaults. A trial passes if one point holds two thirds of the 30, and is two thirds
 theirs. Each language's first two complaints were used in choosing the settings, and its last two were not.
 
@@ -15,6 +15,7 @@ import click
 import pandas as pd
 
 import topicmood
+from topicmood.preprocessing.reading import read_reviews
 
 REAL = 5_000
 #: For each language's two runs, the files of the real reviews.
@@ -62,7 +63,7 @@ def main(data: Path, encoder: str) -> None:
     rows = []
     for language, runs in FILES.items():
         for run, files in enumerate(runs):
-            real = pd.concat(topicmood.read_reviews(data / file).table["text"] for file in files)
+            real = pd.concat(read_reviews(data / file).table["text"] for file in files)
             planted = complaints(language)[2 * run : 2 * run + 2]
             rows += trials(real.sample(REAL, random_state=0), planted, encoder)
     click.echo(pd.DataFrame(rows).to_string(index=False))

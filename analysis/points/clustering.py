@@ -17,6 +17,7 @@ _ALIKE = 0.35
 # Two groups are one if their centres' cosine reaches `_SAME`. The centre of a few sayings is rough, and is
 # forgiven up to `_ALLOWANCE`; one of `_ROUGH` sayings is forgiven half of that.
 _SAME, _ALLOWANCE, _ROUGH = 0.75, 0.7, 20
+_MOST_FORGIVEN = 0.45
 _REFINEMENTS = 2
 _PRODUCTS_AT_ONCE = 4_000_000
 
@@ -29,7 +30,7 @@ def clusters(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
             break
         centres, sizes = vectors.means(labels).directions, np.bincount(labels[labels >= 0])
         allowance = _ALLOWANCE * _ROUGH / (_ROUGH + np.sqrt(sizes * sizes[:, None]))
-        labels = np.append(_linked(centres @ centres + allowance, _SAME), -1)[labels]
+        labels = np.append(_linked(centres @ centres + np.minimum(allowance, _MOST_FORGIVEN), _SAME), -1)[labels]
         labels = _large(nearest(vectors, vectors.means(labels).centres, NEAR)[0], reviews)
     return labels
 

@@ -8,14 +8,12 @@ import pandas as pd
 
 from topicmood.analysis.points.clustering import LEAST_REVIEWS, clusters
 from topicmood.analysis.points.groups import Groups
-from topicmood.analysis.points.points import NONE, Points, Side, points_table, telling_rows
+from topicmood.analysis.points.points import HELD, NONE, Points, Side, points_table, telling_rows
 from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.points.vectors import Frame
 
 # Groups are sought among at most so many sayings, the commonest first. All are labelled.
 _MOST_SAYINGS = 40_000
-# A saying this near to a known centre is that group's, and starts no new one.
-_HELD = 0.55
 # A complaint stays whole if one topic has this share of it, or if its sayings are nearly the same.
 # "Too slow" can be said of anything, and needs the second share.
 _AT_HOME, _SCALE_AT_HOME = 0.4, 0.6
@@ -37,6 +35,7 @@ def find_points(
     """
     points = known or Points()
     points = replace(points, closed=(*points.closed, *closed))
+    passages = passages.assign(**points.label(sayings, passages)[["point", "typical"]])
     for sentiment in ("negative", "positive") if "sentiment" in passages else ():
         points = _Search(sayings, passages, sentiment, points).added()
     return points
@@ -44,6 +43,8 @@ def find_points(
 
 @dataclass(frozen=True)
 class _Search:
+    """`passages` have the `point` that they would get from `known`, and keep the model's topics."""
+
     sayings: Sayings
     passages: pd.DataFrame
     sentiment: str
@@ -51,47 +52,38 @@ class _Search:
 
     def added(self) -> Points:
         """The known points, and this sentiment's new ones."""
-        groups, side, table = self._groups, self._side, self.known.table
-        said = self._said()
+        said, known = self._said(), self.known
         homes = self._homes(said)
         said["home"] = homes[said["group"], said["topic"]]
         found = self._points(said[said["home"] != NONE])
-        found["point"] = max([*table.index, side.points.max(initial=NONE)]) + 1 + np.arange(len(found))
+        if found.empty:
+            return known
+        found["point"] = max(known.table.index, default=NONE) + 1 + np.arange(len(found))
 
         numbers = np.full((len(homes), homes.shape[1] + 1), NONE)
         numbers[found["group"], found["topic"]] = found["point"]
-        side = side.with_more(groups.centres, np.take_along_axis(numbers, homes, 1))
-        table = pd.concat([table, points_table(found.assign(sentiment=self.sentiment))])
-        return replace(self.known, table=table, sides={**self.known.sides, self.sentiment: side})
+        points = np.take_along_axis(numbers, homes, 1)
+        side = Side(self.sentiment, self._groups.frame, self._groups.centres, points)
+        table = pd.concat([known.table, points_table(found.assign(sentiment=self.sentiment))])
+        return replace(known, table=table, sides=(*known.sides, side))
 
     @cached_property
     def _rows(self) -> np.ndarray:
-        return telling_rows(self.sayings, self.passages, self.sentiment)
-
-    @cached_property
-    def _side(self) -> Side:
-        """The known side, in a vocabulary that has these reviews' words too."""
-        is_own = (self.passages["sentiment"] == self.sentiment).to_numpy()
-        frame = Frame.fit(self.sayings, *(np.unique(self.sayings.of_passage[at]) for at in (is_own, ~is_own)))
-        side = self.known.sides.get(self.sentiment)
-        frame = side.frame.extended(frame) if side else frame
-        nothing = frame.vectors(self.sayings, np.zeros(0, int))
-        if side is None:
-            return Side(frame, nothing, np.zeros((0, 0), int))
-        return replace(side, frame=frame, centres=side.centres.then(nothing))
+        rows = telling_rows(self.sayings, self.passages, self.sentiment)
+        return rows[self.passages["typical"].to_numpy()[rows] < HELD]
 
     @cached_property
     def _groups(self) -> Groups:
-        positions, frame = np.unique(self.sayings.of_passage[self._rows]), self._side.frame
-        if len(self._side.centres):
-            positions = positions[self._side.nearest(self.sayings, positions)[1] < _HELD]
-        table = self.sayings.table.iloc[positions]
+        sayings, is_own = self.sayings, (self.passages["sentiment"] == self.sentiment).to_numpy()
+        frame = Frame.fit(sayings, *(np.unique(sayings.of_passage[at]) for at in (is_own, ~is_own)))
+        positions = np.unique(sayings.of_passage[self._rows])
+        table = sayings.table.iloc[positions]
         # By a hash, so that the order of the file does not matter.
         order = np.lexsort([pd.util.hash_array(table["text"].to_numpy(object)), -table["reviews"]])
         positions = positions[order[:_MOST_SAYINGS]]
-        vectors = frame.vectors(self.sayings, positions)
-        labels = clusters(vectors, self.sayings.table["reviews"].to_numpy()[positions])
-        return Groups(self.sayings, frame, positions, vectors, labels)
+        vectors = frame.vectors(sayings, positions)
+        labels = clusters(vectors, sayings.table["reviews"].to_numpy()[positions])
+        return Groups(sayings, frame, positions, vectors, labels)
 
     def _said(self) -> pd.DataFrame:
         """For each opinion in a group: its `saying` in `_groups`, its `group`, `topic` and `review`."""
@@ -102,19 +94,22 @@ class _Search:
                 "group": np.append(self._groups.labels, NONE)[saying],
                 "topic": self.passages["topic"].to_numpy(int)[self._rows],
                 "review": self.sayings.witnesses[self._rows],
+                "known": self.passages["point"].notna().to_numpy()[self._rows],
             }
         )
-        return said[said["group"] != NONE]
+        # The fringe of a known point is no new one.
+        is_fringe = said.groupby("group")["known"].transform("mean") >= 0.5
+        return said[(said["group"] != NONE) & ~is_fringe]
 
     def _homes(self, said: pd.DataFrame) -> np.ndarray:
         """group × topic: the topic of the point that such opinions make."""
         groups, topics = self._groups, np.arange(self.passages["topic"].to_numpy(int).max(initial=0) + 1)
         counts, distinct = (
             np.zeros((len(groups.vague), len(topics))),
-            said.drop(columns="saying").drop_duplicates(),
+            said[["group", "topic", "review"]].drop_duplicates(),
         )
         np.add.at(counts, (distinct["group"], distinct["topic"]), 1)
-        shares = counts / counts.sum(1, keepdims=True)
+        shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
         homes = np.where((shares >= _LEAST_PART) & groups.hold_together[:, None], topics, NONE)
         most = shares.max(1)
         is_one = np.where(groups.on_a_scale, most >= _SCALE_AT_HOME, (most > _AT_HOME) | groups.tight)
@@ -128,7 +123,7 @@ class _Search:
             said.groupby(["group", "home"])["review"].nunique().sort_values(ascending=False, kind="stable")
         )
         pieces = sizes.index[sizes >= LEAST_REVIEWS]
-        members = said[["saying", "group", "home"]].drop_duplicates()
+        members = said[["saying", "group", "home"]].drop_duplicates().sort_values("saying")
         labels = pieces.get_indexer(pd.MultiIndex.from_frame(members[["group", "home"]]))
         groups, at = self._groups, members["saying"].to_numpy()
         points = replace(groups, positions=groups.positions[at], vectors=groups.vectors[at], labels=labels)

@@ -1,10 +1,10 @@
 """Sayings as vectors: the encoder's meaning, beside their words."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.sparse import csr_array, vstack
+from scipy.sparse import csr_array
 
 from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.points.words import PART, SCALE
@@ -13,8 +13,6 @@ from topicmood.analysis.points.words import PART, SCALE
 _SHARE_OF_WORDS = 0.42
 # What a word weighs, against its rarity: by its first character, and if it does not lean at all.
 _KINDS, _UNLEANING = {SCALE: 1.4, PART: 0.8}, 0.3
-# A word that nobody else uses links nothing, but shows that the saying is about something more.
-_UNKNOWN_WEIGHT = 2.0
 #: A word that leans this far tells what is wrong, or right.
 TELLING = np.float32(0.55)
 # The entry that keeps sayings with such a word from those that only name a subject.
@@ -43,12 +41,6 @@ class Vectors:
     def __matmul__(self, other: "Vectors") -> np.ndarray:
         products = (self.words @ other.words.T).toarray()
         return np.add(products, self.meaning @ other.meaning.T, out=products)
-
-    def then(self, other: "Vectors") -> "Vectors":
-        """The other's vocabulary may go on where ours ends."""
-        words = self.words.copy()
-        words.resize(len(self), other.words.shape[1])
-        return Vectors(np.vstack([self.meaning, other.meaning]), vstack([words, other.words], "csr"))
 
     def means(self, labels: np.ndarray) -> "Vectors":
         """One for each label from 0; -1 is none."""
@@ -109,14 +101,12 @@ class Frame:
         subjects = np.linalg.solve(products, named.T @ (sayings.meaning[own] - centre))
         return cls(centre, words.iloc[order], subjects.astype(np.float32))
 
-    def extended(self, other: "Frame") -> "Frame":
-        new = other.words.drop(self.words.index, errors="ignore")
-        return replace(self, words=pd.concat([self.words, new]))
-
     def vectors(self, sayings: Sayings, positions: np.ndarray) -> Vectors:
         share, found = _SHARE_OF_WORDS if len(self.centre) else 1, sayings.words[positions].tocoo()
         column = self.words.index.get_indexer(sayings.vocabulary)[found.col]
-        values = found.data * np.append(self.words["weight"], np.float32(_UNKNOWN_WEIGHT))[column]
+        # A word that nobody else uses links nothing, but shows that the saying is about something more.
+        weights = self.words["weight"].to_numpy()
+        values = found.data * np.append(weights, weights.max(initial=0.1) * np.float32(_UNLEANING))[column]
         values *= np.sqrt(share / np.bincount(found.row, values**2)[found.row])
         known = column >= 0
         words = csr_array(

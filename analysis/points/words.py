@@ -65,8 +65,11 @@ def _forms(language: Language, word: str, denied: bool) -> list[Signed]:
         return _forms(language, bare, denied)
     if end := _ends().get(word):
         return [(end[0], -end[1] if denied else end[1])]
+    side = language.lexicon.polarity(word)
+    if side and len(word) == 2 and _HAN.fullmatch(word) and language.lexicon.polarity(word[1]) == side:
+        return [*_forms(language, word[1], denied), (PART + word[0], 1)]  # 陈旧 and 老旧 are 旧.
     forms = [word, DENIED + word] if denied else [word]
-    # 陈旧, 老旧 and 旧 are alike by a character, and "connect" and "connection" by a stem.
+    # 漏奶 and 漏了 are alike by a character, and "connect" and "connection" by a stem.
     if _HAN.fullmatch(word):
         forms += [PART + character for character in word if character not in language.stop_words]
     elif word.isascii():
