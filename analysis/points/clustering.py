@@ -14,6 +14,8 @@ LEAST_REVIEWS = 3
 # Average linkage is quadratic, so each round takes so many of the sayings that no group has claimed.
 _AT_ONCE, _ROUNDS = 2_500, 5
 _ALIKE = 0.35
+# Among fewer sayings than this, a pair may start a group.
+_FEW = 400
 # Two groups are one if their centres' cosine reaches `_SAME`. The centre of a few sayings is rough, and is
 # forgiven up to `_ALLOWANCE`; one of `_ROUGH` sayings is forgiven half of that.
 _SAME, _ALLOWANCE, _ROUGH = 0.75, 0.7, 20
@@ -29,9 +31,11 @@ def clusters(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
         if labels.max(initial=-1) < 0:
             break
         centres, sizes = vectors.means(labels).directions, np.bincount(labels[labels >= 0])
-        allowance = _ALLOWANCE * _ROUGH / (_ROUGH + np.sqrt(sizes * sizes[:, None]))
-        labels = np.append(_linked(centres @ centres + np.minimum(allowance, _MOST_FORGIVEN), _SAME), -1)[labels]
-        labels = _large(nearest(vectors, vectors.means(labels).centres, NEAR)[0], reviews)
+        allowance = np.minimum(
+            _ALLOWANCE * _ROUGH / (_ROUGH + np.sqrt(sizes * sizes[:, None])), _MOST_FORGIVEN
+        )
+        labels = np.append(_linked(centres @ centres + allowance, _SAME), -1)[labels]
+        labels = _large(nearest(vectors, vectors.means(labels).centres, NEAR)[0], reviews, LEAST_REVIEWS)
     return labels
 
 
@@ -52,7 +56,9 @@ def _first_groups(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
     for _ in range(_ROUNDS):
         taken, rest = waiting[:_AT_ONCE], waiting[_AT_ONCE:]
         sample = vectors[taken]
-        found = _large(_linked(sample @ sample, _ALIKE), reviews[taken])
+        found = _large(
+            _linked(sample @ sample, _ALIKE), reviews[taken], LEAST_REVIEWS - (len(vectors) < _FEW)
+        )
         joined = nearest(vectors[rest], sample.means(found), _ALIKE)[0]
         new = np.concatenate([found, joined])
         labels[waiting] = np.where(new >= 0, new + labels.max(initial=-1) + 1, -1)
@@ -69,7 +75,7 @@ def _linked(likeness: np.ndarray, least: float) -> np.ndarray:
     return fcluster(linkage(distances, "average"), 1 - least, "distance") - 1
 
 
-def _large(labels: np.ndarray, reviews: np.ndarray) -> np.ndarray:
+def _large(labels: np.ndarray, reviews: np.ndarray, least: int) -> np.ndarray:
     """Without the groups that are too small, and numbered anew."""
-    kept = np.bincount(labels[labels >= 0], reviews[labels >= 0]) >= LEAST_REVIEWS
+    kept = np.bincount(labels[labels >= 0], reviews[labels >= 0]) >= least
     return np.append(np.where(kept, kept.cumsum() - 1, -1), -1)[labels]

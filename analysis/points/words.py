@@ -19,7 +19,7 @@ _EMPTY_THEMES = ("总体", "回购")
 _HAN = re.compile("[\u4e00-\u9fff]+")
 # The segmenter leaves some degree words joined to what they modify.
 _DEGREE = "够太偏过较略超小很好"
-_STEM = 6
+_STEM = 5
 _NOT_ENOUGH = ["ไม่", "พอ"]
 
 #: A word, and 1; or a scale, and the end at which the word stands.

@@ -22,9 +22,9 @@ PRAISE = ["位置很好找", "位置好找", "位置挺好找的", "服务很热
 KINDS = {"old": OLD, "spicy": SPICY, "mild": MILD, "slow": SLOW, "empty": EMPTY}
 ENGLISH = {
     "spicy": "The curry was too spicy. Far too spicy for me. It was much too spicy. Way too spicy",
-    "mild": "The curry was not spicy enough. Not spicy enough for me. Just not spicy enough. Not spicy at all",
+    "mild": "The curry was not spicy enough. Not spicy enough for me. Just not spicy enough",
     "noise": "The street noise kept us awake. Too much noise at night. We could not sleep for the noise",
-    "mould": "Mould in the shower. The shower is mouldy. Black mould on the tiles. There was mould everywhere",
+    "mould": "Mould in the shower. The shower is mouldy. Mould on the tiles. There was mould everywhere",
     "empty": "Never again. Very disappointing. Really disappointed. So disappointing. Terrible place",
 }
 ENGLISH = {kind: texts.split(". ") for kind, texts in ENGLISH.items()}
