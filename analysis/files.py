@@ -7,6 +7,7 @@ from topicmood.support.workbook import is_untouched_workbook
 MODEL_FILE, MODEL_FORMAT = "model.zip", "topicmood model"
 REVIEWS_FILE, REVIEWS_FORMAT = "analysed-reviews.zip", "topicmood record of reviews"
 REPORT_FILE, DIAGNOSTICS_FILE, WORKBOOK_FILE = "report.html", "diagnostics.html", "results.xlsx"
+DECIMALS = 6
 
 #: A table may gain columns, but must go on starting with these, or earlier results could not be replaced.
 SIGNATURES = {

@@ -52,7 +52,12 @@ class Uses(NamedTuple):
 
     @classmethod
     def of(cls, posterior: Posterior, corpus: Corpus, min_count: int | None) -> "Uses":
-        fitted = pd.Series(topic_terms(posterior).sum(0).round().astype(int), posterior.labels["term"])
+        # A variant may give some terms to no topic, but to a background.
+        tables = [
+            posterior.counts[each.table][0] for each in posterior.wiring.shared if each.outcome == "term"
+        ]
+        counts = sum(each.reshape(-1, each.shape[-1]).sum(0) for each in tables or [topic_terms(posterior)])
+        fitted = pd.Series(np.rint(counts).astype(int), posterior.labels["term"])
         now = pd.Series(corpus.bags["term"].frequencies, corpus.labels("term"))
         # A term that the fit lacks may have been just too rare to be kept.
         before = fitted.reindex(now.index, fill_value=np.clip(fitted.min(), 1, min_count or 2) - 1).to_numpy()
@@ -112,7 +117,9 @@ class Newcomers:
         return found
 
     def further(self, topics: Sequence[NewTopic]) -> list[NewTopic]:
-        """The topics to add to those that were added before."""
+        """The topics to add to those that were added before. Weighted counts tell no rise, and give none."""
+        if any(factor.weights is not None for factor in self.posterior.wiring.factors):
+            return []
         free, found = self.topics_among(topics) == NONE, list(topics)
         least = max(_FEWEST_REVIEWS, _FEWEST_ROOTS * len(self.corpus.reviews) ** 0.5)
         for terms in self._starts():

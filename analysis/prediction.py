@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from topicmood.analysis.files import PREDICTION_FILES
+from topicmood.analysis.files import DECIMALS, PREDICTION_FILES
 from topicmood.support.output import replacing_files, write_csv
 
 UNSEEN = "no word that the model knows"
@@ -35,4 +35,4 @@ class Prediction:
     def _write(self, folder: str | os.PathLike[str]) -> None:
         with replacing_files(folder, PREDICTION_FILES) as staging:
             for name, table in zip(PREDICTION_FILES, (self.opinions, self.skipped), strict=True):
-                write_csv(table.round(6), staging / name)
+                write_csv(table, staging / name, DECIMALS)

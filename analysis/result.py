@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 from topicmood.analysis.diagnosis import diagnose
 from topicmood.analysis.edits import Groups, Topics
 from topicmood.analysis.files import (
+    DECIMALS,
     MODEL_FILE,
     REPORT_FILE,
     REVIEWS_FILE,
@@ -31,8 +32,6 @@ from topicmood.support.output import replacing_files, write_csv
 
 if TYPE_CHECKING:
     from plotly.graph_objects import Figure
-
-_DECIMALS = 6
 
 
 @dataclass(frozen=True, repr=False)
@@ -119,7 +118,7 @@ class Analysis(Findings):
         with replacing_files(folder, files, self.inputs, outdated=SIGNATURES) as staging:
             tables = {name[:-4]: getattr(self, name[:-4]) for name in files if name.endswith(".csv")}
             for name, table in tables.items():
-                write_csv(table.round(_DECIMALS), staging / f"{name}.csv")
+                write_csv(table, staging / f"{name}.csv", DECIMALS)
             write_sheets(self, tables, staging / WORKBOOK_FILE)
             (staging / REPORT_FILE).write_text(self.report(), encoding="utf-8")
             if diagnostics:

@@ -24,8 +24,10 @@ _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _HEAD_BYTES = 1_000
 
 
-def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str]) -> None:
+def write_csv(frame: pd.DataFrame, path: str | os.PathLike[str], decimals: int | None = None) -> None:
     """Writes UTF-8 with a BOM and no index. Text that Excel would run as a formula gets a leading '."""
+    if decimals is not None:
+        frame = frame.round({name: decimals for name, column in frame.items() if column.dtype.kind == "f"})
     names = _inert(pa.array([str(name) for name in frame.columns], pa.large_string())).to_pylist()
     table = pa.table([_values(column) for _, column in frame.items()], names=names)
     with Path(path).open("wb") as file:

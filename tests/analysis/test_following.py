@@ -117,6 +117,11 @@ def test_a_new_period_gets_its_own_share(model, spring, months):
         ].to_numpy().tolist()
 
 
+def test_weighted_counts_make_no_old_word_seem_new(spring):
+    earlier = topicmood.analyze(spring[::2], model="wlda", **QUICK)
+    assert not topicmood.analyze(spring, like=earlier, progress=False).model.added
+
+
 def test_a_month_alone_will_do_and_so_will_a_model_of_the_first_release(months):
     like = Path(__file__).parents[1] / "fixtures" / "model-format-1.zip"
     july = months[months["date"] >= "2024-07-01"]
