@@ -10,6 +10,7 @@ import pandas as pd
 
 from topicmood.analysis.findings.naming import name_topics
 from topicmood.analysis.fitted import FittedModel, latest_time
+from topicmood.analysis.new_topics import Baseline
 from topicmood.analysis.points.finding import find_points
 from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.presentation.wording import Wording
@@ -126,6 +127,7 @@ class FirstFit:
             extractor=extractor,
             period=period,
             points=points,
+            baseline=Baseline.of(corpus, self.min_count),
             until=latest_time(reviews),
             min_count=self.min_count,
             **names._asdict(),

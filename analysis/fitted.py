@@ -15,7 +15,7 @@ from topicmood.analysis.extractors import extractor_from_plain, extractor_to_pla
 from topicmood.analysis.files import MODEL_FILE, MODEL_FORMAT, PREDICTION_FILES
 from topicmood.analysis.labelling import label_newcomers
 from topicmood.analysis.named import NamedFit
-from topicmood.analysis.new_topics import Newcomers, NewTopic
+from topicmood.analysis.new_topics import Baseline, Newcomers, NewTopic
 from topicmood.analysis.points.points import Points
 from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.prediction import UNSEEN, Prediction
@@ -58,6 +58,7 @@ class FittedModel(NamedFit):
         period: "week", "month", "quarter" or "year".
         other: The topic that takes the opinions of no subject, if there is one.
         general: The topics of praise and blame that name no subject.
+        baseline: What tells a new word from an old one. A file in format 1 has none.
         added: The topics that later analyses found, which are numbered on from the posterior's.
         new_topics, new_points: Those that the latest analysis added to the one that it was like.
         until: The time of the latest review that it has analysed, in ISO form, if any had one.
@@ -71,6 +72,7 @@ class FittedModel(NamedFit):
     other: int | None = None
     general: tuple[int, ...] = ()
     points: Points = field(default_factory=Points)
+    baseline: Baseline | None = None
     added: tuple[NewTopic, ...] = ()
     new_topics: tuple[int, ...] = ()
     new_points: tuple[int, ...] = ()
@@ -167,6 +169,7 @@ class FittedModel(NamedFit):
             "moved": sorted(self.edits.moved.items()),
             "other": self.other,
             "general": self.general,
+            "baseline": self.baseline,
             **{
                 name: getattr(self, name)
                 for name in ("added", "new_topics", "new_points", "until", "fitted_period")
@@ -218,6 +221,7 @@ def load(
             edits=Edits(dict(content.get("moved", ()))),
             other=content.get("other"),
             points=Points.from_plain(content["points"]) if "points" in content else Points(),
+            baseline=Baseline(*content["baseline"]) if content.get("baseline") else None,
             added=tuple(NewTopic(*topic) for topic in content.get("added", ())),
             until=content.get("until"),
             fitted_period=content.get("fitted_period"),

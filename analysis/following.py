@@ -11,7 +11,7 @@ from topicmood.analysis.findings.glosses import glosses
 from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.first_fit import Inference, Recipe
 from topicmood.analysis.fitted import FittedModel, latest_time, load
-from topicmood.analysis.new_topics import Newcomers, Uses
+from topicmood.analysis.new_topics import Baseline, Newcomers, Uses
 from topicmood.analysis.points.finding import find_points
 from topicmood.analysis.points.sayings import Sayings
 from topicmood.analysis.presentation.wording import Wording
@@ -64,13 +64,19 @@ class Following:
             )
         sayings = Sayings.of(reviews, corpus, extractor.languages)
         model = _with_new_points(model, sayings, passages, reviews)
-        model = replace(model, until=latest_time(reviews, model.until))
+        # The first release cut reviews into other terms, so what is new is told from these on.
+        baseline = model.baseline or Baseline.of(corpus)
+        model = replace(model, baseline=baseline, until=latest_time(reviews, model.until))
         passages = model.points.label(sayings, passages)
         scored, periods = model.in_fitted_periods(reviews, corpus), corpus.reviews["period"].array
         topics = passages["topic"].to_numpy()
         units = drawn_units(model.posterior, scored, periods, topics, len(model.names), self.inference.seed)
         counts = Counts.of_labels(units, corpus, passages)
         analysis = Analysis(reviews, corpus, model, passages, rescored=counts).edit()
+        if reviews.table["time"].min() > pd.Timestamp(self.earlier.until):
+            reviews = reviews.noting(
+                "Only the reviews given count; add the earlier files to see what changed."
+            )
         return replace(analysis, reviews=reviews.noting(_news(analysis)))
 
 
@@ -118,7 +124,7 @@ def _other_words(recipe: Recipe, language: Language) -> str | None:
 
 def _with_new_topics(model: FittedModel, corpus: Corpus, language: str) -> FittedModel:
     """Each is named by its commonest terms, after a word in the report's `language` if they are foreign."""
-    found = Newcomers(model.posterior, model.other, corpus, model.min_count).further(model.added)
+    found = Newcomers(model.posterior, model.other, corpus, model.baseline).further(model.added)
     uses, names = pd.Series(corpus.bags["term"].frequencies, corpus.labels("term")), list(model.names)
     words = {}
     for number, topic in enumerate(found, len(names)):

@@ -14,7 +14,6 @@ from scipy.sparse import csc_array
 from scipy.special import bdtrc
 
 from topicmood.inference import Posterior
-from topicmood.inference.measures import topic_terms
 from topicmood.preprocessing.corpus import Corpus
 
 NONE = -1
@@ -43,6 +42,21 @@ class NewTopic(NamedTuple):
     centre: np.ndarray | None
 
 
+class Baseline(NamedTuple):
+    """How often the fit's `units` used each term. One that was too rare to keep had up to `unlisted` uses."""
+
+    terms: list[str]
+    uses: np.ndarray
+    unlisted: int
+    units: int
+
+    @classmethod
+    def of(cls, corpus: Corpus, min_count: int | None = None) -> "Baseline":
+        uses = corpus.bags["term"].frequencies
+        unlisted = int(uses[uses > 0].min(initial=min_count or 2)) - 1
+        return cls(list(corpus.labels("term")[uses > 0]), uses[uses > 0], unlisted, len(corpus))
+
+
 class Uses(NamedTuple):
     """Of each term or point, in the fit and in the later units, which are `growth` times as many."""
 
@@ -51,17 +65,11 @@ class Uses(NamedTuple):
     growth: float
 
     @classmethod
-    def of(cls, posterior: Posterior, corpus: Corpus, min_count: int | None) -> "Uses":
-        # A variant may give some terms to no topic, but to a background.
-        tables = [
-            posterior.counts[each.table][0] for each in posterior.wiring.shared if each.outcome == "term"
-        ]
-        counts = sum(each.reshape(-1, each.shape[-1]).sum(0) for each in tables or [topic_terms(posterior)])
-        fitted = pd.Series(np.rint(counts).astype(int), posterior.labels["term"])
+    def of(cls, baseline: Baseline, corpus: Corpus) -> "Uses":
+        fitted = pd.Series(baseline.uses, baseline.terms)
         now = pd.Series(corpus.bags["term"].frequencies, corpus.labels("term"))
-        # A term that the fit lacks may have been just too rare to be kept.
-        before = fitted.reindex(now.index, fill_value=np.clip(fitted.min(), 1, min_count or 2) - 1).to_numpy()
-        growth = len(corpus) / posterior.cells.shape[1]
+        before = fitted.reindex(now.index, fill_value=baseline.unlisted).to_numpy()
+        growth = len(corpus) / baseline.units
         if (now.reindex(fitted.index) >= fitted).mean() < _INCLUDED:
             return cls(before, now.to_numpy(), growth)
         return cls(before, (now.to_numpy() - before).clip(0), max(growth - 1, 1e-3))
@@ -102,12 +110,12 @@ class _Space(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Newcomers:
-    """The passages of a corpus, set against a fit. `other` and `min_count` are as in `FittedModel`."""
+    """The passages of a corpus, set against a fit. `other` and `baseline` are as in `FittedModel`."""
 
     posterior: Posterior
     other: int | None
     corpus: Corpus
-    min_count: int | None = None
+    baseline: Baseline | None = None
 
     def topics_among(self, topics: Sequence[NewTopic]) -> np.ndarray:
         """For each passage, the position of the first of those topics that it is of, or `NONE`."""
@@ -117,8 +125,8 @@ class Newcomers:
         return found
 
     def further(self, topics: Sequence[NewTopic]) -> list[NewTopic]:
-        """The topics to add to those that were added before. Weighted counts tell no rise, and give none."""
-        if any(factor.weights is not None for factor in self.posterior.wiring.factors):
+        """The topics to add to those that were added before."""
+        if self.baseline is None:
             return []
         free, found = self.topics_among(topics) == NONE, list(topics)
         least = max(_FEWEST_REVIEWS, _FEWEST_ROOTS * len(self.corpus.reviews) ** 0.5)
@@ -215,7 +223,8 @@ class Newcomers:
 
     @cached_property
     def _uses(self) -> Uses:
-        return Uses.of(self.posterior, self.corpus, self.min_count)
+        assert self.baseline
+        return Uses.of(self.baseline, self.corpus)
 
     @cached_property
     def _space(self) -> _Space | None:

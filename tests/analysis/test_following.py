@@ -12,7 +12,7 @@ from click.testing import CliRunner
 import topicmood
 from topicmood import InputError
 from topicmood.analysis.demo import INCIDENT
-from topicmood.analysis.new_topics import NONE, Newcomers
+from topicmood.analysis.new_topics import NONE, Baseline, Newcomers
 from topicmood.cli.main import main
 
 QUICK = {"topics": 6, "sweeps": 40, "chains": 2, "period": "month", "progress": False}
@@ -117,19 +117,15 @@ def test_a_new_period_gets_its_own_share(model, spring, months):
         ].to_numpy().tolist()
 
 
-def test_weighted_counts_make_no_old_word_seem_new(spring):
-    earlier = topicmood.analyze(spring[::2], model="wlda", **QUICK)
-    assert not topicmood.analyze(spring, like=earlier, progress=False).model.added
-
-
-def test_a_month_alone_will_do_and_so_will_a_model_of_the_first_release(months):
+def test_a_model_of_the_first_release_will_do_and_so_will_a_month_alone(spring, months):
     like = Path(__file__).parents[1] / "fixtures" / "model-format-1.zip"
-    july = months[months["date"] >= "2024-07-01"]
-    analysis = topicmood.analyze(july, like=like, progress=False)
-    assert analysis.model.names[: len(topicmood.load(like).names)] == topicmood.load(like).names
-    old = analysis.opinions.query("aspect != '鹦鹉'")
-    assert list(old["topic"]) == list(topicmood.predict(like, july).opinions["topic"][old.index])
+    analysis = topicmood.analyze(spring, like=like, progress=False)
+    assert analysis.model.names == topicmood.load(like).names
+    assert list(analysis.opinions["topic"]) == list(topicmood.predict(like, spring).opinions["topic"])
     assert len(analysis.points)
+    july = topicmood.analyze(months[months["date"] >= "2024-07-01"], like=analysis, progress=False)
+    assert july.model.names == (*analysis.model.names, "鹦鹉")
+    assert any("add the earlier files" in note for note in july.reviews.notes)
 
 
 @pytest.mark.parametrize(
@@ -164,7 +160,7 @@ def test_with_vectors_a_subject_is_new_by_its_words_and_gathers_by_its_meaning(s
     corpus = replace(corpus, vectors=vectors | {"evidence": np.log(np.full((len(nouns), 2), [0.9, 0.1]))})
     fitted = corpus.keep(np.arange(len(nouns)) < len(old))
     posterior = topicmood.fit("tsem-plus", fitted, 3, engine=topicmood.Gibbs(20, 5, 1), chains=1)
-    assert Newcomers(posterior, None, fitted).further([]) == []
-    newcomers = Newcomers(posterior, None, corpus)
+    assert Newcomers(posterior, None, fitted, Baseline.of(fitted)).further([]) == []
+    newcomers = Newcomers(posterior, None, corpus, Baseline.of(fitted))
     found = newcomers.topics_among(newcomers.further([]))
     assert list(found) == [0 if subjects[each] == 4 else NONE for each in nouns]
