@@ -7,8 +7,8 @@ from topicmood.analysis.findings.terms import readable
 from topicmood.analysis.presentation.wording import UNRELIABLE_MARK, Wording, percent
 from topicmood.preprocessing.encoder.reader import RulesAndEncoder
 
-#: With the encoder and without: the least and the most complaint precision in docs/quality.md, in tenths.
-REAL_COMPLAINTS = {True: (5, 8), False: (4, 6)}
+#: The least and the most complaint precision in docs/quality.md, in tenths.
+REAL_COMPLAINTS = {"low": 5, "high": 8}
 
 
 def scope(findings: Findings, words: Wording) -> list[str]:
@@ -32,8 +32,8 @@ def trust(findings: Findings, words: Wording) -> str:
         return ""
     if findings.corpus.unit != "opinions":
         return words("trust_unknown")
-    low, high = REAL_COMPLAINTS[isinstance(findings.model.extractor, RulesAndEncoder)]
-    return words("trust", low=low, high=high)
+    has_encoder = isinstance(findings.model.extractor, RulesAndEncoder)
+    return words("trust" if has_encoder else "trust_rules", **REAL_COMPLAINTS)
 
 
 def labelled_topics(findings: Findings, words: Wording) -> pd.DataFrame:

@@ -4,6 +4,7 @@ import html
 import json
 import re
 import string
+from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -12,6 +13,7 @@ from hypothesis import strategies as st
 
 from topicmood.analysis.findings.entities import with_decoded
 from topicmood.analysis.findings.periods import period_table
+from topicmood.analysis.presentation.overview import REAL_COMPLAINTS
 from topicmood.analysis.presentation.report.excerpts import excerpts
 from topicmood.analysis.presentation.report.ledger import Ledger
 from topicmood.analysis.presentation.style import label
@@ -93,6 +95,15 @@ def test_spans_stay_on_their_words_when_entities_are_decoded(pieces):
     texts, spans = with_decoded(parts[0] + parts[1] + parts[2], spans.reset_index(drop=True))
     meant = [html.unescape(part).replace("<BR />", "\n") for part in parts[1]]
     assert [texts[row][start:end] for row, start, end in spans.to_numpy()] == meant
+
+
+def test_how_often_a_complaint_is_real_is_the_figure_of_the_docs():
+    docs = (Path(__file__).parents[3] / "docs" / "quality.md").read_text("utf-8")
+    table = re.search(r"(?m)^\|.*\| complaint precision \|.*\n(?:\|.*\n)+", docs)[0]
+    heading, _, *rows = (line.split("|") for line in table.splitlines())
+    cells = " ".join(row[heading.index(" complaint precision ")] for row in rows)
+    tenths = [round(10 * float(figure)) for figure in re.findall(r"0\.\d+", cells)]
+    assert (min(tenths), max(tenths)) == (REAL_COMPLAINTS["low"], REAL_COMPLAINTS["high"])
 
 
 def test_the_languages_have_the_same_phrases_and_blanks():

@@ -98,7 +98,7 @@ def test_the_first_screen_gives_the_five_complaints_to_fix(pages, folder, review
 
 
 def test_the_complaint_of_each_summer_and_the_new_one_are_on_the_first_screen(laptop):
-    assert re.search(r"air condition.*\s+every (Jun–Aug|Jul–Sep)", laptop.inner_text("#complaints"))
+    assert re.search("every Ju.–(Aug|Sep)", laptop.inner_text("#complaints li:has(h3:has-text('air cond'))"))
     laptop.click("#changed li:has-text('new from 2024-10') a")
     assert (chosen(laptop)["period"], chosen(laptop)["until"]) == ("2024-10", "2024-12")
     assert all(

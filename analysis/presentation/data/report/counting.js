@@ -32,10 +32,17 @@ function remembered(key, make) {
   return memory.get(text);
 }
 
+/** Keeps only the tallies of all reviews, which every selection needs. */
+function forget() {
+  for (const key of memory.keys()) if (!key.startsWith('["tallies",{}')) memory.delete(key);
+}
+
 function codeOf(field) {
   const column = columns[field];
   if (!column) return () => 0;
-  return ["period", "group", "emotion"].includes(field) ? (opinion) => column[reviewOf[opinion]] : (opinion) => column[opinion];
+  return ["period", "group", "emotion"].includes(field)
+    ? (opinion) => column[reviewOf[opinion]]
+    : (opinion) => column[opinion];
 }
 
 /** Matches in any case, with either kind of apostrophe or quotation mark, and with any spacing. */
@@ -51,9 +58,12 @@ function testOf(field, selection) {
     const hits = data.texts.words.map((text) => pattern.test(text));
     return (opinion) => hits[columns.text[reviewOf[opinion]]];
   }
-  if (field === "word") return (opinion) => columns.word.subarray(firstWord[opinion], firstWord[opinion + 1]).includes(wanted);
+  if (field === "word")
+    return (opinion) => columns.word.subarray(firstWord[opinion], firstWord[opinion + 1]).includes(wanted);
   const code = codeOf(field);
-  return field === "period" ? (opinion) => coversPeriod(selection, code(opinion)) : (opinion) => code(opinion) === wanted;
+  return field === "period"
+    ? (opinion) => coversPeriod(selection, code(opinion))
+    : (opinion) => code(opinion) === wanted;
 }
 
 /** In the order of their reviews, the newest first. */

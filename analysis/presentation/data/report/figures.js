@@ -19,10 +19,16 @@ const phrase = (key, values) => phrases[key].replace(/\{(\w+)\}/g, (_, name) => 
 const digits = new Intl.NumberFormat("en").format;
 const counted = (number, noun) => phrases.nouns[noun].at(number === 1 ? 0 : -1).replace("{}", digits(number));
 
-const [whole, tenths] = [0, 1].map((minimumFractionDigits) => new Intl.NumberFormat("en", { style: "percent", roundingMode: "halfEven", minimumFractionDigits }).format);
+const [whole, tenths] = [0, 1].map(
+  (minimumFractionDigits) =>
+    new Intl.NumberFormat("en", { style: "percent", roundingMode: "halfEven", minimumFractionDigits }).format,
+);
 
 /** As `percent` in wording.py. */
-const percent = (share) => ((share > 0 && share < 0.095) || (share > 0.99 && share < 1) ? tenths(Math.min(Math.max(share, 0.001), 0.999)) : whole(share));
+const percent = (share) =>
+  (share > 0 && share < 0.095) || (share > 0.99 && share < 1)
+    ? tenths(Math.min(Math.max(share, 0.001), 0.999))
+    : whole(share);
 
 const NAMES = {
   topic: (code) => data.topics[code].name,
@@ -44,7 +50,9 @@ const isByShare = (selection) => hasSentiment && !sideOf(selection);
 /** Intervals need the fit's draws, so there are only those of the tables. */
 function intervalOf(selection) {
   const { topic, point, period, group } = selection;
-  return hasOnly(selection, "topic", "point", "period", "group") ? data.intervals[[topic, point, period, group]] : undefined;
+  return hasOnly(selection, "topic", "point", "period", "group")
+    ? data.intervals[[topic, point, period, group]]
+    : undefined;
 }
 
 /** A part's `value`, the `weight` of what it is a share of, its `interval` if known, and all that as `text`. */
@@ -52,19 +60,27 @@ function figureOf({ selection, reviews, opinions, positive }) {
   const byShare = isByShare(selection);
   const weight = byShare ? opinions : reviewsAround(selection);
   const [value, interval] = [(byShare ? positive : reviews) / weight, intervalOf(selection)];
-  const saysNothing = !reviews || (!byShare && (hasOnly(selection, "period", "until", "group") || (data.sampled && "search" in selection)));
+  const saysNothing =
+    !reviews ||
+    (!byShare && (hasOnly(selection, "period", "until", "group") || (data.sampled && "search" in selection)));
   const share = phrase(byShare ? "overall" : "of_these", { share: percent(value), reviews: counted(weight, "review") });
-  const text = interval ? phrase("with_interval", { figure: share, low: percent(interval[0]), high: percent(interval[1]) }) : share;
+  const text = interval
+    ? phrase("with_interval", { figure: share, low: percent(interval[0]), high: percent(interval[1]) })
+    : share;
   return { value, weight, interval, text: saysNothing ? "" : text };
 }
 
-const factsOf = (found) => [counted(found.reviews, "review"), counted(found.opinions, "opinion"), figureOf(found).text].filter(Boolean);
+const factsOf = (found) =>
+  [counted(found.reviews, "review"), counted(found.opinions, "opinion"), figureOf(found).text].filter(Boolean);
 
 /** Every mark of every chart is one of these, so its count and its address cannot disagree. */
 function link(found, className, ...children) {
   const names = Object.entries(found.codes).map(([field, code]) => nameOf(field, code));
   const made = Object.assign(element("a", className, ...children), { href: addressOf(found.selection) });
-  made.setAttribute("aria-label", [names.join(" · "), factsOf(found).join(" · "), found.remark].filter(Boolean).join("\n"));
+  made.setAttribute(
+    "aria-label",
+    [names.join(" · "), factsOf(found).join(" · "), found.remark].filter(Boolean).join("\n"),
+  );
   return made;
 }
 

@@ -6,13 +6,17 @@ let selection;
 
 function titleOf(field) {
   const name = nameOf(field, selection[field]);
-  return field === "period" && "until" in selection ? phrase("span", { first: name, last: nameOf("period", selection.until) }) : name;
+  return field === "period" && "until" in selection
+    ? phrase("span", { first: name, last: nameOf("period", selection.until) })
+    : name;
 }
 
 function showChosen() {
   const fields = Object.keys(without(selection, "until"));
   function chip(field) {
-    const made = Object.assign(element("a", "chip", element("span", "", titleOf(field)), "✕"), { href: addressOf(without(selection, field)) });
+    const made = Object.assign(element("a", "chip", element("span", "", titleOf(field)), "✕"), {
+      href: addressOf(without(selection, field)),
+    });
     made.setAttribute("aria-label", phrase("remove", { filter: titleOf(field) }));
     return made;
   }
@@ -25,7 +29,9 @@ function showChosen() {
   const [topic, point] = [data.topics[selection.topic], data.points[selection.point]];
   byId("subject").textContent = subject ? titleOf(subject) : phrases.all_reviews;
   byId("within").textContent = rest.join(" · ");
-  byId("facts").replaceChildren(...[...factsOf(part(selection)), hasOnly(selection, "topic", "point") && point?.stars].filter(Boolean).map((fact) => element("span", "", fact)));
+  const facts = factsOf(part(selection));
+  if (point?.stars && hasOnly(selection, "topic", "point")) facts.push(point.stars);
+  byId("facts").replaceChildren(...facts.map((fact) => element("span", "", fact)));
   byId("doubted").hidden = !topic?.doubted;
 }
 
@@ -47,13 +53,12 @@ function showChanges() {
 
 function show() {
   selection = selectionAt(location.hash);
-  for (const key of memory.keys()) if (!key.startsWith('["tallies",{}')) memory.delete(key);
+  forget();
   showChosen();
   showFilters();
   showChanges();
   listReviews(selection);
   byId("reviews").scrollTop = 0;
-  byId("tip").hidden = true;
   for (const holder of all("[data-view]")) {
     const chart = VIEWS[holder.dataset.view](selection);
     holder.replaceChildren(chart || "");
@@ -71,9 +76,11 @@ function go(address, from, { replace = false } = {}) {
   if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
   show();
   for (const [holder, left] of scrolls) holder.querySelector(".grid")?.scrollTo(left, 0);
-  if (card && !card.hidden && !isStacked.matches && topic === selection.topic) scrollBy(0, card.getBoundingClientRect().top - top);
-  else if (!from.closest("#filters") || !isStacked.matches) byId("explore").scrollIntoView();
-  else byId("reviews").scrollIntoView();
+  if (card && !card.hidden && !isStacked.matches && topic === selection.topic) {
+    scrollBy(0, card.getBoundingClientRect().top - top);
+    // The link was drawn anew, and the keyboard should go on from it.
+    card.querySelector(`a[href="${address}"]`)?.focus({ preventScroll: true });
+  } else byId(isStacked.matches && from.closest("#filters") ? "reviews" : "explore").scrollIntoView();
 }
 
 document.addEventListener("click", (event) => {
@@ -95,14 +102,6 @@ filters.addEventListener("input", ({ target }) => {
 });
 filters.addEventListener("submit", (event) => event.preventDefault());
 addEventListener("popstate", show);
-
-// A finger has no hover, and its tap gives the same figures above the reviews.
-document.addEventListener("pointermove", ({ target, pointerType, clientX, clientY }) => {
-  const [tip, text] = [byId("tip"), pointerType === "mouse" && target.closest?.("#charts a[aria-label]")?.getAttribute("aria-label")];
-  Object.assign(tip, { hidden: !text, textContent: text });
-  const above = clientY + tip.offsetHeight + 20 > innerHeight;
-  styled(tip, { left: `${Math.max(Math.min(clientX + 12, innerWidth - tip.offsetWidth - 20), 0)}px`, top: `${above ? clientY - tip.offsetHeight - 12 : clientY + 18}px` });
-});
 
 for (const filter of filters.querySelectorAll("select")) {
   const options = labels[filter.name].map((_, code) => new Option(nameOf(filter.name, code), code));

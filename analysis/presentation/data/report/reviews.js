@@ -27,7 +27,8 @@ function highlighted(text, opinions, search) {
   const sides = [];
   for (const opinion of opinions) {
     const start = columns.start[opinion];
-    for (let at = start; at < start + columns.length[opinion]; at++) sides[at] = labels.sentiment[columns.sentiment[opinion]] ?? "";
+    for (let at = start; at < start + columns.length[opinion]; at++)
+      sides[at] = labels.sentiment[columns.sentiment[opinion]] ?? "";
   }
   const pieces = [];
   let place = 0;
@@ -42,12 +43,22 @@ function highlighted(text, opinions, search) {
 
 /** Hides what stands long before the first highlight, from the start of a word on. */
 function folded(pieces, nodes) {
-  const first = Math.max(pieces.findIndex(({ kind }) => kind === "sought"), 0) || pieces.findIndex(({ kind }) => kind !== undefined);
+  const first =
+    Math.max(
+      pieces.findIndex(({ kind }) => kind === "sought"),
+      0,
+    ) || pieces.findIndex(({ kind }) => kind !== undefined);
   const before = pieces[first - 1]?.text ?? "";
   const words = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(before)];
-  const cut = words.find(({ index, isWordLike }) => isWordLike && index >= before.length - LEAD)?.index ?? before.length;
+  const cut =
+    words.find(({ index, isWordLike }) => isWordLike && index >= before.length - LEAD)?.index ?? before.length;
   if (first < 1 || (first === 1 && before.length <= LEAD)) return nodes;
-  return [element("span", "lead", ...nodes.slice(0, first - 1), before.slice(0, cut)), element("span", "gap", "…"), before.slice(cut), ...nodes.slice(first)];
+  return [
+    element("span", "lead", ...nodes.slice(0, first - 1), before.slice(0, cut)),
+    element("span", "gap", "…"),
+    before.slice(cut),
+    ...nodes.slice(first),
+  ];
 }
 
 function starsOf(rating) {
@@ -59,15 +70,27 @@ function starsOf(rating) {
 }
 
 function entry([review, opinions], search) {
-  const [text, row, date, stars] = ["words", "row", "date", "stars"].map((name) => data.texts[name][columns.text[review]]);
+  const [text, row, date, stars] = ["words", "row", "date", "stars"].map(
+    (name) => data.texts[name][columns.text[review]],
+  );
   const facts = Object.entries({ date, group: labels.group[columns.group[review]], row: phrase("row", { row }) });
   const pieces = highlighted(text, opinions, search);
   const nodes = pieces.map(({ kind, text }) => (kind === undefined ? text : element("mark", kind, text)));
   const isLong = text.length > LONG || text.split("\n").length > 8;
   const body = element("p", isLong ? "text folded" : "text", ...(isLong ? folded(pieces, nodes) : nodes));
   const opener = isLong && element("button", "opener", phrases.unfold);
-  if (opener) opener.addEventListener("click", () => (opener.textContent = phrases[body.classList.toggle("folded") ? "unfold" : "fold"]));
-  return element("li", "", element("p", "small", stars && starsOf(stars), ...facts.map(([kind, fact]) => fact && element("span", kind, fact))), body, opener);
+  if (opener)
+    opener.addEventListener(
+      "click",
+      () => (opener.textContent = phrases[body.classList.toggle("folded") ? "unfold" : "fold"]),
+    );
+  return element(
+    "li",
+    "",
+    element("p", "small", stars && starsOf(stars), ...facts.map(([kind, fact]) => fact && element("span", kind, fact))),
+    body,
+    opener,
+  );
 }
 
 function listReviews(selection) {
@@ -79,5 +102,8 @@ function listReviews(selection) {
   ];
   byId("listing").textContent = notes.filter(Boolean).join(" ");
   const list = element("ol", "");
-  byId("review-list").replaceChildren(list, paged(list, held, (each) => entry(each, selection.search), REVIEWS));
+  byId("review-list").replaceChildren(
+    list,
+    paged(list, held, (each) => entry(each, selection.search), REVIEWS),
+  );
 }

@@ -16,7 +16,8 @@ function changed(selection, changes) {
   return Object.fromEntries(FIELDS.filter((field) => next[field] !== undefined).map((field) => [field, next[field]]));
 }
 
-const without = (selection, ...fields) => changed(selection, Object.fromEntries(fields.map((field) => [field, undefined])));
+const without = (selection, ...fields) =>
+  changed(selection, Object.fromEntries(fields.map((field) => [field, undefined])));
 
 const hasOnly = (selection, ...fields) => Object.keys(selection).every((field) => fields.includes(field));
 

@@ -1,13 +1,14 @@
 // What each card shows of a selection, by the name in its `data-view`. A card with nothing to show is hidden.
 // A chart leaves out the selection's value for its own field, so that the other values can be compared.
 
-const POINTS = 8;
 const WORDS = 10;
 const POINTS_UNDER_A_TOPIC = { negative: 3, positive: 2 };
 // Tiles' colours run this far to each side of the usual share.
 const WIDEST_GAP = 0.25;
 
 const calendar = data.periods.map((_, period) => ({ period }));
+// What one text says is not common, however often that was pasted.
+const isCommon = (found) => found.originals > 1;
 const codesOf = (found) => found.map((each) => each.codes);
 const pointsOf = (base, side) => largestFirst(parts(base, "point").filter((each) => sideOf(each.selection) === side));
 
@@ -18,9 +19,14 @@ function changesAt(selection) {
   return data.marks[key] ?? [];
 }
 
+/** A figure's gap fades with the evidence behind it, or the eye would go to the smallest tallies. */
+const gapOf = ({ value, weight }, usual) => ((value - usual.value) * weight) / (weight + THIN);
+
 /** Tiles coloured against the same selection less some `fields`, or by size where there is no positive share. */
 function heatMap(base, fields, rows, across, selection) {
-  const figures = rows.slice(0, MOST_TILES / across.length).flatMap((row) => across.map((codes) => figureOf(part(base, { ...row, ...codes }))));
+  const figures = rows
+    .slice(0, MOST_TILES / across.length)
+    .flatMap((row) => across.map((codes) => figureOf(part(base, { ...row, ...codes }))));
   const solid = figures.filter(({ weight }) => weight >= THIN);
   const most = largest(solid.map(({ value }) => value));
   function paint(found) {
@@ -28,25 +34,27 @@ function heatMap(base, fields, rows, across, selection) {
     const [mark] = changesAt(found.selection);
     const said = { text: percent(value), sign: mark && element("b", mark.side, mark.sign), remark: mark?.text };
     if (weight < THIN) return said;
-    if (!isByShare(base)) return { ...said, colour: `var(--${sideOf(base) || "blue"})`, strength: 0.5 * Math.min(value / most, 1) };
+    if (!isByShare(base))
+      return { ...said, colour: `var(--${sideOf(base) || "blue"})`, strength: 0.5 * Math.min(value / most, 1) };
     const usual = figureOf(part(base, without(found.codes, ...fields)));
-    // A gap fades with the evidence behind it, or the eye would go to the smallest tallies.
-    const gap = ((value - usual.value) * weight) / (weight + THIN);
+    const gap = gapOf({ value, weight }, usual);
     const isBold = interval && usual.interval && (interval[0] > usual.interval[1] || interval[1] < usual.interval[0]);
-    return { ...said, isBold, colour: gap < 0 ? "var(--worse)" : "var(--better)", strength: Math.min(Math.abs(gap) / WIDEST_GAP, 1) };
+    return {
+      ...said,
+      isBold,
+      colour: gap < 0 ? "var(--worse)" : "var(--better)",
+      strength: Math.min(Math.abs(gap) / WIDEST_GAP, 1),
+    };
   }
   // Over time, a thin tile shows no figure.
   return (across === calendar ? solid : rows).length > 0 && grid(base, rows, across, paint, selection);
 }
 
-/** The chosen group, then the least liked or the most complained of. Few reviews pull a group to the middle. */
+/** The chosen group, then the least liked or the most complained of. */
 function worstFirst(base, { group }) {
-  const usual = figureOf(part(base)).value;
-  function trouble(found) {
-    const { value, weight } = figureOf(found);
-    return (((value - usual) * weight) / (weight + THIN)) * (isByShare(base) ? -1 : 1);
-  }
-  const groups = largestFirst(parts(base, "group")).map((found) => ({ ...found, trouble: trouble(found) }));
+  const [usual, sign] = [figureOf(part(base)), isByShare(base) ? -1 : 1];
+  const groups = largestFirst(parts(base, "group"));
+  for (const found of groups) found.trouble = sign * gapOf(figureOf(found), usual);
   groups.sort((one, other) => other.trouble - one.trouble);
   const place = groups.findIndex((found) => found.codes.group === group);
   return place < ROWS ? groups : [...groups.splice(place, 1), ...groups];
@@ -54,35 +62,30 @@ function worstFirst(base, { group }) {
 
 function pointsUnder(base, topic) {
   const chips = Object.entries(POINTS_UNDER_A_TOPIC).flatMap(([side, most]) => {
-    const own = remembered(["points", base, side], () => pointsOf(base, side)).filter((each) => each.selection.topic === topic && each.originals > 1);
-    return own.slice(0, most).map((each) => link(each, `chip ${side}`, element("span", "", nameOf("point", each.codes.point)), tallied(each)));
+    const points = remembered(["points", base, side], () => pointsOf(base, side).filter(isCommon));
+    const own = points.filter((each) => each.selection.topic === topic).slice(0, most);
+    return own.map((each) =>
+      link(each, `chip ${side}`, element("span", "", nameOf("point", each.codes.point)), tallied(each)),
+    );
   });
   return chips.length > 0 && element("p", "points", ...chips);
-}
-
-/** A list of bars, each with its name over it. */
-function barList(found, field, selection, remark = () => "") {
-  const most = largest(found.map((each) => each.reviews));
-  function line(each) {
-    const name = element("span", "", nameOf(field, each.codes[field]), remark(each));
-    return element("li", "", link(each, each.codes[field] === selection[field] ? "chosen" : "", name, tallied(each), bar(each.reviews / most)));
-  }
-  const list = element("ol", "bar-list");
-  const place = found.findIndex((each) => each.codes[field] === selection[field]);
-  return found.length > 0 && element("div", "", list, paged(list, found, line, Math.max(POINTS, place + 1)));
 }
 
 /** A chart for each sentiment that has one, side by side. */
 function sideBySide(sides, title, chartOf) {
   const charts = sides.map((side) => [side, chartOf(side)]).filter(([, chart]) => chart);
-  return charts.length > 0 && element("div", "halves", ...charts.map(([side, chart]) => element("div", side, element("h4", "", phrases[title + side]), chart)));
+  const halves = charts.map(([side, chart]) => element("div", side, element("h4", "", phrases[title + side]), chart));
+  return halves.length > 0 && element("div", "halves", ...halves);
 }
 
 function wordChart(base, selection) {
-  // A word of one text, however often that was pasted, is not common.
-  const commonest = (field) => largestFirst(parts(without(base, field), field).filter((each) => each.originals > 1 || each.codes[field] === selection[field]));
+  function commonest(field) {
+    const isShown = (each) => isCommon(each) || each.codes[field] === selection[field];
+    return largestFirst(parts(without(base, field), field).filter(isShown));
+  }
   const [aspects, words] = [commonest("aspect"), commonest("word")];
-  if (!aspects.length || !words.length) return barList(words, "word", selection) || barList(aspects, "aspect", selection);
+  if (!aspects.length) return barList(words, "word", selection);
+  if (!words.length) return barList(aspects, "aspect", selection);
   const free = without(base, "aspect", "word");
   const strength = (aspect, word) => part(free, { ...aspect.codes, ...word.codes }).reviews;
   return network(aspects.slice(0, WORDS), words.slice(0, WORDS), strength, selection);
@@ -92,10 +95,11 @@ function emotionGrid(base, rows, across, selection) {
   function paint(found) {
     const whole = part(base, without(found.codes, "emotion")).reviews;
     const share = found.reviews / whole;
-    const said = { text: percent(share), remark: phrase("of_these", { share: percent(share), reviews: counted(whole, "review") }) };
-    return whole < THIN ? said : { ...said, colour: data.emotionColours[found.codes.emotion], strength: 0.75 * Math.sqrt(share) };
+    const remark = phrase("of_these", { share: percent(share), reviews: counted(whole, "review") });
+    const colouring = { colour: data.emotionColours[found.codes.emotion], strength: 0.75 * Math.sqrt(share) };
+    return { text: percent(share), remark, ...(whole >= THIN && colouring) };
   }
-  return grid(base, rows, across, paint, selection);
+  return part(base).reviews && grid(base, rows, across, paint, selection);
 }
 
 const everyEmotion = labels.emotion.map((_, emotion) => ({ emotion }));
@@ -108,16 +112,22 @@ const VIEWS = {
 
   points(selection) {
     const base = without(selection, "point");
-    const trendOf = (each) => data.points[each.codes.point].trend;
-    const remark = (each) => hasOnly(base, "topic", "sentiment") && trendOf(each) && trendOf(each).side !== "neutral" && element("small", `trend-word ${trendOf(each).side}`, trendOf(each).text);
     // With nothing chosen, the first screen and the topics say this already.
-    return !hasOnly(base) && sideBySide(["negative", "positive"], "points_", (side) => barList(pointsOf(base, side), "point", selection, remark));
+    if (hasOnly(base)) return false;
+    function remark({ codes }) {
+      const { text, side = "neutral" } = data.points[codes.point].trend ?? {};
+      return side !== "neutral" && hasOnly(base, "topic", "sentiment") && element("small", `trend-word ${side}`, text);
+    }
+    const listOf = (side) => barList(pointsOf(base, side), "point", selection, remark);
+    return sideBySide(["negative", "positive"], "points_", listOf);
   },
 
   trend(selection) {
     const base = without(selection, "period");
-    const heading = element("p", "note", phrases[isByShare(base) ? "trend_by_share" : figureOf(part(base)).text ? "trend_by_rate" : "trend_by_count"]);
-    return part(base).reviews && element("div", "", heading, trend(base, selection, (period) => changesAt(changed(base, { period }))));
+    if (!part(base).reviews) return false;
+    const measure = isByShare(base) ? "share" : figureOf(part(base)).text ? "rate" : "count";
+    const chart = trend(base, selection, (period) => changesAt(changed(base, { period })));
+    return element("div", "", element("p", "note", phrases[`trend_by_${measure}`]), chart);
   },
 
   topicsOverTime(selection) {
@@ -128,7 +138,8 @@ const VIEWS = {
   groups(selection) {
     const base = without(selection, "group");
     const groups = worstFirst(base, selection);
-    if ("topic" in base) return groups.length && ranking(base, groups, { isChosen: (group) => group === selection.group });
+    if ("topic" in base)
+      return groups.length && ranking(base, groups, { isChosen: (group) => group === selection.group });
     const together = hasSentiment || !hasOnly(base, "period", "until") ? [{}] : [];
     return heatMap(base, ["group"], codesOf(groups), [...together, ...codesOf(parts(base, "topic"))], selection);
   },
@@ -140,17 +151,17 @@ const VIEWS = {
   },
 
   words(selection) {
-    const bases = Object.fromEntries(sidesOf(selection).map((side) => changed(selection, side)).map((base) => [sideOf(base), base]));
+    const narrowed = sidesOf(selection).map((side) => changed(selection, side));
+    const bases = Object.fromEntries(narrowed.map((base) => [sideOf(base), base]));
     return sideBySide(Object.keys(bases), "words_", (side) => wordChart(bases[side], selection));
   },
 
   emotions(selection) {
     const base = without(selection, "emotion");
-    return part(base).reviews && emotionGrid(base, [{}, ...("topic" in base ? [] : codesOf(parts(base, "topic")))], everyEmotion, selection);
+    const topics = "topic" in base ? [] : codesOf(parts(base, "topic"));
+    return emotionGrid(base, [{}, ...topics], everyEmotion, selection);
   },
 
-  emotionsOverTime(selection) {
-    const base = without(selection, "emotion", "period");
-    return part(base).reviews && emotionGrid(base, everyEmotion, calendar, selection);
-  },
+  emotionsOverTime: (selection) =>
+    emotionGrid(without(selection, "emotion", "period"), everyEmotion, calendar, selection),
 };
