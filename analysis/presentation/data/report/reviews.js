@@ -43,16 +43,13 @@ function highlighted(text, opinions, search) {
 
 /** Hides what stands long before the first highlight, from the start of a word on. */
 function folded(pieces, nodes) {
-  const first =
-    Math.max(
-      pieces.findIndex(({ kind }) => kind === "sought"),
-      0,
-    ) || pieces.findIndex(({ kind }) => kind !== undefined);
+  const isSearch = pieces.some(({ kind }) => kind === "sought");
+  const first = pieces.findIndex(({ kind }) => (isSearch ? kind === "sought" : kind !== undefined));
   const before = pieces[first - 1]?.text ?? "";
+  if (first < 2 && before.length <= LEAD) return nodes;
   const words = [...new Intl.Segmenter(undefined, { granularity: "word" }).segment(before)];
   const cut =
     words.find(({ index, isWordLike }) => isWordLike && index >= before.length - LEAD)?.index ?? before.length;
-  if (first < 1 || (first === 1 && before.length <= LEAD)) return nodes;
   return [
     element("span", "lead", ...nodes.slice(0, first - 1), before.slice(0, cut)),
     element("span", "gap", "…"),
