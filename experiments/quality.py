@@ -1,11 +1,11 @@
 """Opinion mining against people's labels: every model, two peers, and TSEM+ with parts taken out.
 
-DATA/opinions holds NAME.reviews.csv and NAME.gold.csv. SCORER is a Python file with `read(path)`,
-`score(gold, predicted)` and `overlap(gold, predicted)`. The peers need the extra `peers`.
+DATA/opinions holds NAME.reviews.csv, with a column text, and NAME.gold.csv, with row, start, end, aspect,
+opinion, topic and sentiment. The peers need the extra `peers`.
 """
 
 import re
-import runpy
+from collections import defaultdict
 from collections.abc import Callable
 from functools import cache, partial
 from pathlib import Path
@@ -14,12 +14,12 @@ from typing import Any
 import click
 import numpy as np
 import pandas as pd
+from measures import calibration, covering, read_labels, span_scores, stated_and_right
 
 import topicmood
 
 TOPICS = 20
 MEASURES = ["pair_f1", "all_f1", "coverage", "polarity", "topic_nmi"]
-CONFIDENCE_EDGES = [0.5, 0.7, 0.9, 0.99, 1]
 
 #: Takes a file of reviews and a seed, and gives a table like opinions.csv.
 Method = Callable[[Path, int], pd.DataFrame]
@@ -79,59 +79,36 @@ METHODS: dict[str, Method] = {
 }
 
 
-def scores(scorer: dict[str, Any], gold: pd.DataFrame, predicted: pd.DataFrame) -> dict[str, float]:
-    """A method that gives no topics or no sentiments gets no score for them."""
-    needs = {"topic_nmi": "topic", "polarity": "sentiment"}
-    columns = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment"]
-    table = predicted.reindex(columns=columns).astype(dict.fromkeys(columns[3:], object)).fillna("")
-    found = scorer["score"](gold, table.astype({"topic": str}))
-    return {measure: value for measure, value in found.items() if needs.get(measure, "row") in predicted}
-
-
-def calibration(scorer: dict[str, Any], gold: pd.DataFrame, predicted: pd.DataFrame) -> pd.DataFrame:
-    """For each covered gold opinion that takes a side: the stated probability, and whether it was right."""
-    by_row = {row: list(group.itertuples()) for row, group in predicted.groupby("row")}
-    pairs = []
-    for truth in gold[gold["sentiment"] != "neutral"].itertuples():
-        best = max(by_row.get(truth.row, ()), key=partial(scorer["overlap"], truth), default=None)
-        if best and scorer["overlap"](truth, best) > 0:
-            pairs.append((best.probability, best.sentiment == truth.sentiment))
-    return pd.DataFrame(pairs, columns=["stated", "right"])
-
-
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, file_okay=False, path_type=Path))
-@click.argument("scorer_path", metavar="SCORER", type=click.Path(exists=True, dir_okay=False))
 @click.option("--only", multiple=True, type=click.Choice(list(METHODS)), help="Run these methods alone.")
 @click.option("--seeds", default=3, show_default=True, help="Each figure is the median of this many runs.")
-def main(data: Path, scorer_path: str, only: tuple[str, ...], seeds: int) -> None:
-    scorer = runpy.run_path(scorer_path)
+def main(data: Path, only: tuple[str, ...], seeds: int) -> None:
     files = {path.name.split(".")[0]: path for path in sorted(data.glob("opinions/*.reviews.csv"))}
     if not files:
         raise click.ClickException(f"{data} holds no opinions/NAME.reviews.csv.")
-    results, checks = [], []
+    results, checks = [], defaultdict(list)
     for name, reviews in files.items():
-        gold = scorer["read"](reviews.with_name(f"{name}.gold.csv"))
+        gold = read_labels(reviews.with_name(f"{name}.gold.csv"))
         # The rules were developed on the even rows.
         odd = gold[gold["row"] % 2 == 1]
         for method in only or METHODS:
             for seed in range(seeds):
                 click.echo(f"{name}: {method}, seed {seed}", err=True)
-                found = METHODS[method](reviews, seed)
+                found = METHODS[method](reviews, seed).fillna({"aspect": ""})
                 cell = {"set": name, "method": method}
-                results.append({"rows": "odd", **cell, **scores(scorer, odd, found[found["row"] % 2 == 1])})
+                results.append({"rows": "odd", **cell, **span_scores(odd, found[found["row"] % 2 == 1])})
                 if method == "tsem-plus":
-                    results.append({"rows": "all", **cell, **scores(scorer, gold, found)})
-                    checks += [calibration(scorer, odd, found)] if seed == 0 else []
+                    results.append({"rows": "all", **cell, **span_scores(gold, found)})
+                if method in ("tsem-plus", "no-encoder") and seed == 0:
+                    checks[method].append(stated_and_right(odd["sentiment"], covering(odd, found)))
 
     table = pd.DataFrame(results).groupby(["method", "rows", "set"], sort=False).median()
     for name in files:
         of_set = table.xs(name, level="set").reindex(columns=MEASURES)
         click.echo(f"\n{name}\n{of_set.to_string(na_rep='', float_format='{:.3f}'.format)}")
-    if checks:
-        pooled = pd.concat(checks)
-        bins = pooled.groupby(pd.cut(pooled["stated"], CONFIDENCE_EDGES), observed=True)
-        click.echo(f"\nTSEM+'s probabilities, odd rows\n{bins.mean().assign(opinions=bins.size()).round(3)}")
+    for method, each in checks.items():
+        click.echo(f"\nProbabilities of {method}, odd rows\n{calibration(each)}")
 
 
 if __name__ == "__main__":
