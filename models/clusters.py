@@ -1,5 +1,6 @@
 """What opinions are about, as far as their vectors can tell before any fit."""
 
+import joblib
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.sparse import csr_array, hstack
@@ -23,6 +24,8 @@ _GENERAL = 0.4
 _MOST_TIMES = 3
 _MOST_OPINIONS, _MOST_CLUSTERS, _RUNS, _ROUNDS = 20_000, 50, 6, 8
 _OPINIONS_A_PIECE = 50_000
+_REMEMBERED = 8
+_latest: dict[str, csr_array] = {}
 
 
 def subjects_by_meaning(
@@ -45,9 +48,7 @@ def subjects_by_meaning(
 
     points = placed(sample)
     least *= len(sample) / len(opinions)
-    # One run of k-means draws its lines by chance, so the clusters of several are joined together.
-    runs = [_small_clusters(points, themes[sample], least, run) for run in range(_RUNS)]
-    clusters = csr_array(hstack(runs)) / _RUNS
+    clusters = _of_several_runs(points, themes[sample], least)
     # Praise and blame that name no subject differ only in their manner, so their clusters are one.
     general = themes[sample] @ corpus.labels("theme").isin(GENERAL) @ clusters > _GENERAL * clusters.sum(0)
     clusters = clusters @ _members(np.unique(np.cumsum(~general) * ~general, return_inverse=True)[1])
@@ -75,6 +76,18 @@ def _sample(opinions: np.ndarray, complains: np.ndarray) -> np.ndarray:
     return np.random.default_rng(0).permutation(opinions.repeat(np.where(complains, times, 1)))[
         :_MOST_OPINIONS
     ]
+
+
+def _of_several_runs(points: np.ndarray, themes: csr_array, least: float) -> csr_array:
+    """One run of k-means draws its lines by chance. An analysis asks for the same runs several times."""
+    key = joblib.hash((points, themes, least))
+    if (clusters := _latest.get(key)) is None:
+        runs = [_small_clusters(points, themes, least, run) for run in range(_RUNS)]
+        clusters = csr_array(hstack(runs)) / _RUNS
+        if len(_latest) >= _REMEMBERED:
+            _latest.clear()
+        _latest[key] = clusters
+    return clusters
 
 
 def _small_clusters(points: np.ndarray, themes: csr_array, least: float, seed: int) -> csr_array:

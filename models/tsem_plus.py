@@ -11,8 +11,10 @@ from topicmood.models.views import Opinions
 
 # How often a positive opinion gets each polarity, from +2 to -2, and each rating, from 1 to 5 and unknown.
 # A negative opinion gets the mirror image.
-POLARITY_IF_POSITIVE = (0.70, 0.15, 0.12, 0.02, 0.01)
+POLARITY_IF_POSITIVE = (0.67, 0.15, 0.11, 0.045, 0.025)
 RATING_IF_POSITIVE = (0.10, 0.12, 0.16, 0.20, 0.25, 0.17)
+# With more, the head start holds the topics so firmly that a few sweeps settle them.
+_MANY_OPINIONS = 20_000
 
 
 def tsem_plus(
@@ -72,7 +74,8 @@ def tsem_plus(
 
 def _engine_settings(corpus: Opinions) -> dict[str, dict[str, int]]:
     """Sweeps with vectors take three times as long, and chains that start from clusters settle sooner."""
-    return {"gibbs": {"thin": 1, "min_warmup": 100}} if corpus.corpus.vectors else {}
+    length = {"warmup": 30, "draws": 70} if len(corpus) > _MANY_OPINIONS else {"min_warmup": 100}
+    return {"gibbs": {"thin": 1, **length}} if corpus.corpus.vectors else {}
 
 
 tsem_plus.engine_settings = _engine_settings  # type: ignore[attr-defined]

@@ -93,19 +93,16 @@ class RuleLanguage(ParsedLanguage):
 
     def _terms(
         self, clause: Clause, span: range, aspect: Sequence[str], phrase: Phrase, head: str
-    ) -> tuple[tuple[str, ...], tuple[str, ...], str]:
-        grammar, named, mood = self.grammar, [*aspect], [head]
+    ) -> tuple[tuple[str, ...], str]:
+        grammar, named = self.grammar, [*aspect]
         for at in span:
             word, role = clause.words[at], clause.roles[at]
             if (word in grammar.implied and role != "x") or (role in "nNPv" and self._is_topical(word)):
                 named.append(word)
-            # Nouns would teach the model that a subject is good or bad in itself.
-            if role not in "nNPp" and word != phrase.head:
-                mood.append(word)
         subject = tuple(dict.fromkeys(grammar.implied.get(word, word) for word in named))
         # Bare praise and blame get a topic of their own, and leave the others sharp.
         theme = next(filter(None, map(grammar.themes.get, subject)), "" if subject else grammar.general)
-        return subject or (head,), tuple(dict.fromkeys(mood)), theme
+        return subject or (head,), theme
 
     def _is_topical(self, word: str) -> bool:
         return word not in self.stop_words and word not in self._judge.sides

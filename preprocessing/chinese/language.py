@@ -64,15 +64,11 @@ class Chinese(ParsedLanguage):
 
     def _terms(
         self, clause: Clause, span: range, aspect: Sequence[str], phrase: Phrase, head: str
-    ) -> tuple[tuple[str, ...], tuple[str, ...], str]:
+    ) -> tuple[tuple[str, ...], str]:
         # The last noun names the aspect: 包装质量 is about quality.
         named = [*aspect[::-1], phrase.head]
         for known in _KNOWN_NOUN.finditer(clause.roles, span.start, span.stop):
             named.append(clause.words[known.start()])
         subject = tuple(filterfalse(_GENERIC.__contains__, dict.fromkeys(named)))
         theme = next(filter(None, map(GRAMMAR.themes.get, subject)), "" if subject else GENERAL)
-        # One symbol, and only where the lexicon is unsure. With more, the sentiment labels drift into topics.
-        mood = (
-            () if abs(phrase.polarity) == 2 else ("·".join(filter(None, [*aspect[-1:], head, phrase.cue])),)
-        )
-        return subject or (phrase.head,), mood, theme
+        return subject or (phrase.head,), theme

@@ -33,6 +33,7 @@ class Habits(NamedTuple):
     Attributes:
         trust: What each step of the rules' polarity adds to the side, in a clause of the usual size.
         leaning: Added to every side, since real complaints are put more gently than the examples.
+        sureness: What a side is multiplied by in the end, so that stated probabilities hold.
         bars: The merit that a complaint and praise need. A false complaint misleads most.
         bars_without_rules: The same for a clause that the rules pass over. Where there are rules, most such
             clauses only set the scene, and their praise is mostly said elsewhere too.
@@ -43,6 +44,7 @@ class Habits(NamedTuple):
 
     trust: float = 1.25
     leaning: float = 0.0
+    sureness: float = 1.0
     bars: tuple[float, float] = 3.0, 1.5
     bars_without_rules: tuple[float, float] = 4.0, 9.0
     bars_alone: tuple[float, float] = 1.0, 0.5
@@ -51,12 +53,19 @@ class Habits(NamedTuple):
 
 
 _HABITS = {
-    "chinese": Habits(trust=2.0, leaning=-0.4, bars_without_rules=(3.5, 9.0), own_subjects=True),
+    "chinese": Habits(
+        trust=2.0, sureness=0.9, leaning=-0.4, bars_without_rules=(3.5, 9.0), own_subjects=True
+    ),
     "english": Habits(
-        leaning=-0.5, bars=(5.5, 3.5), bars_without_rules=(5.0, 9.0), bars_alone=(1.5, 0.5), own_subjects=True
+        leaning=-0.5,
+        sureness=1.15,
+        bars=(5.5, 3.5),
+        bars_without_rules=(5.0, 9.0),
+        bars_alone=(1.5, 0.5),
+        own_subjects=True,
     ),
     "thai": Habits(trust=1.0, leaning=-0.6, bars=(3.5, 1.5), bars_alone=(1.5, 0.5), loose_clauses=True),
-    "other": Habits(leaning=-0.5, bars_without_rules=(2.5, 5.0)),
+    "other": Habits(leaning=-0.5, sureness=1.35, bars_without_rules=(2.5, 5.0)),
 }
 
 
@@ -112,7 +121,8 @@ def weigh(
     with_rules = merit > np.where(in_review < 0, *signs.habit("bars"))
     without = merit > np.where(side < 0, *signs.habit("bars_without_rules"))
     kept = signs.settled | np.where(signs.by_rules, with_rules, without & (side * in_review > 0))
-    return side, kept | _best_left(signs, kept, side, np.maximum(judging, context_judging))
+    kept |= _best_left(signs, kept, side, np.maximum(judging, context_judging))
+    return np.where(signs.settled, side, side * signs.habit("sureness")), kept
 
 
 def _support_for_a_complaint(signs: Signs, context_side: np.ndarray) -> np.ndarray:

@@ -70,8 +70,8 @@ class ParsedLanguage(Language):
     @abstractmethod
     def _terms(
         self, clause: Clause, span: range, aspect: Sequence[str], phrase: Phrase, head: str
-    ) -> tuple[tuple[str, ...], tuple[str, ...], str]:
-        """The `subject`, `mood` and `theme` of an opinion."""
+    ) -> tuple[tuple[str, ...], str]:
+        """The `subject` and `theme` of an opinion."""
 
     def opinions(self, text: str) -> list[Opinion]:
         parse, spans = self._parse, self.clauses(text)
@@ -96,7 +96,7 @@ class ParsedLanguage(Language):
     def remark(self, text: str, start: int, end: int) -> Opinion:
         parsed = self._parse(text[start:end], "")
         topic, words = self._topic(parsed) or _NO_ASPECT, range(len(parsed.clause.words))
-        subject, _, theme = self._terms(
+        subject, theme = self._terms(
             parsed.clause, words, topic.words, Phrase(NOWHERE, NOWHERE, "", False, 0), ""
         )
         named = "" if topic.written in self.grammar.placeholders else topic.written
@@ -153,7 +153,14 @@ class ParsedLanguage(Language):
                 head = f"{grammar.negation}{self.separator}{head}"
             written = text[starts[opinion[0]] : ends[opinion[-1]]]
             found = starts[span[0]], ends[span[-1]], "" if named in grammar.placeholders else named, written
-            opinions.append(Opinion(*found, head, polarity, *self._terms(clause, span, aspect, phrase, head)))
+            subject, theme = self._terms(clause, span, aspect, phrase, head)
+            # One symbol, and only where the lexicon is unsure. More make the model far too sure of itself.
+            pair = "·".join(
+                filter(None, [*(aspect[-1:] if self._order.head else aspect[:1]), head, phrase.cue])
+            )
+            opinions.append(
+                Opinion(*found, head, polarity, subject, () if abs(polarity) == 2 else (pair,), theme)
+            )
         return opinions
 
     def _topic(self, parsed: _Parsed) -> Aspect | None:
