@@ -109,16 +109,21 @@ class Branch:
 
 
 class EncoderBranch:
-    """A linear SVM on n-grams and the encoder's vectors. Each child weighs the same in training.
+    """A linear SVM on n-grams and the encoder's vectors. A child's probability is the sum of its labels'.
+
+    One plane cannot part "objective" from both joy and anger as well as a plane for each label can.
 
     Attributes:
+        members: Label × child, whether the label is under that child.
         priors: For each child, a factor on its probability.
     """
 
     features, classifier = "n-grams+vectors", "linear"
 
-    def __init__(self, counts: Counts, answers: np.ndarray, seed: int) -> None:
-        self.children, codes = np.unique(answers, return_inverse=True)
+    def __init__(self, counts: Counts, labels: np.ndarray, answers: np.ndarray, seed: int) -> None:
+        _, firsts, codes = np.unique(labels, return_index=True, return_inverse=True)
+        self.children = np.unique(answers)
+        self.members = answers[firsts, None] == self.children
         decides_polarity = set(self.children) == {"positive", "negative"}
         learn = JointSVM if decides_polarity else partial(JointSVM, on_verdicts=_WEIGHT_OF_VERDICTS)
         self.model, self.sharpness, self.priors = learn(counts, codes), 1.0, np.ones(len(self.children))
@@ -128,5 +133,5 @@ class EncoderBranch:
             self.sharpness = fit_sharpness(class_margins(margins), truth)
 
     def probabilities(self, counts: Counts) -> np.ndarray:
-        margins = class_margins(self.model.margins(counts))
-        return softmax(self.sharpness * margins + np.log(self.priors), axis=1)
+        of_labels = softmax(self.sharpness * class_margins(self.model.margins(counts)), axis=1)
+        return normalize(of_labels @ self.members * self.priors, "l1")

@@ -83,7 +83,7 @@ class HierarchicalClassifier(ClassifierMixin, CountingEstimator):
                 below = {name: block[rows] for name, block in blocks.items()}
                 self.branches_[fork] = Branch(below, answers, *by_paper[fork], seed)
             else:
-                self.branches_[fork] = EncoderBranch(counts[rows], answers, seed)
+                self.branches_[fork] = EncoderBranch(counts[rows], codes[rows], answers, seed)
         return self
 
     def predict(self, X: Texts) -> np.ndarray:
