@@ -24,7 +24,7 @@ NAME = "emotions"
 
 _FILES = sorted(Path(__file__).with_name("data").glob("*.toml"))
 # Reviewers are far more often pleased, angry or let down than any of these.
-_PRIORS = {"objective": 0.7, "surprise": 0.35, "disgust": 0.35, "fear": 0.35}
+_PRIORS = {"surprise": 0.35, "disgust": 0.35, "fear": 0.35}
 
 
 def examples() -> pd.DataFrame:

@@ -1,6 +1,7 @@
 """The Thai paper's method: a classifier at each fork of a tree of labels."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any, Self
 
@@ -8,17 +9,21 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import ClassifierMixin
+from sklearn.kernel_approximation import Nystroem
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from topicmood.classifiers.base import Seed, Texts, as_texts, encode_labels
 from topicmood.classifiers.branch import CLASSIFIERS, Branch, EncoderBranch
-from topicmood.classifiers.counts import CountingEstimator
+from topicmood.classifiers.counts import CountingEstimator, Counts
 from topicmood.classifiers.feature_sets import FEATURE_SETS, SETS, FeatureSets, split_sets
 from topicmood.classifiers.label_tree import Tree, routes_to
+from topicmood.classifiers.vectors import VERDICTS
 from topicmood.preprocessing.encoder.source import EncoderName
 from topicmood.preprocessing.lexicon import Lexicon
 from topicmood.support.errors import InputError
+
+_LANDMARKS, _WEIGHT_OF_KERNEL = 500, 1.7
 
 Choice = str | Mapping[str, str] | None
 #: By fork, the feature sets and the classifiers to try.
@@ -71,9 +76,12 @@ class HierarchicalClassifier(ClassifierMixin, CountingEstimator):
         self._fit_language(texts)
         self.features_, self.vectors_ = self._feature_sets(by_paper), None
         blocks = self.features_.fit(texts).blocks(texts) if self.features_ else {}
+        seed = check_random_state(self.random_state).randint(2**31)
         if encoder:
             counts = self._fit_counts(texts, encoder)
-        seed = check_random_state(self.random_state).randint(2**31)
+            self.kernel_ = Nystroem(gamma=1, n_components=min(_LANDMARKS, len(texts)), random_state=seed)
+            self.kernel_.fit(counts.vectors[:, : -len(VERDICTS)])
+            counts = self._through_kernel(counts)
         self.branches_: dict[str, Branch | EncoderBranch] = {}
         for fork in candidates:
             steps = self._steps(fork)
@@ -108,7 +116,7 @@ class HierarchicalClassifier(ClassifierMixin, CountingEstimator):
         check_is_fitted(self)
         inputs: dict[type, Any] = {
             Branch: self.features_ and self.features_.blocks(X),
-            EncoderBranch: self.vectors_ and self._counts(as_texts(X)),
+            EncoderBranch: self.vectors_ and self._through_kernel(self._counts(as_texts(X))),
         }
         return {
             fork: pd.DataFrame(branch.probabilities(inputs[type(branch)]), columns=branch.children)
@@ -132,6 +140,13 @@ class HierarchicalClassifier(ClassifierMixin, CountingEstimator):
         check_is_fitted(self)
         rows = [(fork, branch.features, branch.classifier) for fork, branch in self.branches_.items()]
         return pd.DataFrame(rows, columns=["fork", "features", "classifier"]).set_index("fork")
+
+    def _through_kernel(self, counts: Counts) -> Counts:
+        """An RBF kernel on the vectors lets a label be several unlike things, as disgust is."""
+        vectors, verdicts = np.hsplit(counts.vectors, [-len(VERDICTS)])
+        return replace(
+            counts, vectors=np.hstack([_WEIGHT_OF_KERNEL * self.kernel_.transform(vectors), verdicts])
+        )
 
     def _steps(self, node: str) -> dict[int, str]:
         """For each class below `node`, the child that leads to it."""

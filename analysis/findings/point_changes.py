@@ -10,7 +10,7 @@ from scipy.special import logit
 
 from topicmood.analysis.findings.changes import Change, change_of, changes_table, prior_among
 from topicmood.analysis.findings.history import Contrast, History
-from topicmood.analysis.findings.seasons import is_in_season, peak_month, seasonal_contrasts
+from topicmood.analysis.findings.seasons import Season, find_season, seasonal_contrasts
 from topicmood.analysis.findings.strata import Grid, Strata
 from topicmood.analysis.findings.sums import Sums
 
@@ -56,10 +56,13 @@ class PointChanges:
 
     @cached_property
     def courses(self) -> pd.DataFrame:
-        """By point, its `trend` in a word, and the `peak_month` of one that is seasonal."""
+        """By point, its `trend` in a word, and for one that is seasonal, `first_month` and `last_month`."""
         trends = {point: self._trend(point, changes) for point, changes in self._found.items()}
         trend = pd.Series(trends, dtype="str").reindex(self.table.index, fill_value="")
-        return pd.DataFrame({"trend": trend, "peak_month": pd.Series(self._peaks, dtype="Int64")})
+        months = pd.DataFrame(
+            self._seasons.values(), list(self._seasons), ["first_month", "last_month"], "Int64"
+        )
+        return trend.to_frame("trend").join(months)
 
     @cached_property
     def _mentions(self) -> pd.DataFrame:
@@ -83,31 +86,33 @@ class PointChanges:
         return {point: list(self._changes(point, prior)) for point in points}
 
     @cached_property
-    def _peaks(self) -> dict[int, int]:
+    def _seasons(self) -> dict[int, Season]:
         tally = _Tally.of(self.strata.by_month(), self.rows, self.passages)
         if len(tally.grid.periods) <= 12:
             return {}
         months = pd.PeriodIndex(tally.grid.periods, freq="M")
         points = {point: rows for point, rows in self._rows_of.items() if len(rows) >= _FEWEST_FOR_A_SEASON}
         prior = logit(_EXPECTED_SEASONS / (12 * max(len(points), 50)))
-        peaks = {point: peak_month(tally.sums(rows), months, prior) for point, rows in points.items()}
-        return {point: peak for point, peak in peaks.items() if peak}
+        seasons = {point: find_season(tally.sums(rows), months, prior) for point, rows in points.items()}
+        return {point: season for point, season in seasons.items() if season}
 
     def _changes(self, point: int, prior: float) -> Iterator[Change]:
         sums, periods = self._tally.sums(self._rows_of[point]), self._tally.grid.periods
         history = History(sums, sums, prior, by_rate=True)
         contrasts = history.contrasts()
-        if point in self._peaks:
-            contrasts = seasonal_contrasts(history, self._periods_in_season(self._peaks[point]))
+        if point in self._seasons:
+            contrasts = seasonal_contrasts(history, self._periods_in(self._seasons[point]))
         for contrast in contrasts:
             change = change_of(self.table["topic"][point], history, contrast, periods)
-            direction = "new" if _is_new(history, contrast) and point not in self._peaks else change.direction
+            direction = (
+                "new" if _is_new(history, contrast) and point not in self._seasons else change.direction
+            )
             yield change._replace(point=point, measure="point_rate", direction=direction)
 
-    def _periods_in_season(self, peak: int) -> np.ndarray:
+    def _periods_in(self, season: Season) -> np.ndarray:
         """Whether most of each period's reviews are."""
         period = self._tally.grid.places["period"]
-        inside = is_in_season(self.strata.reviews.table["time"][period.index].dt.month, peak)
+        inside = season.holds(self.strata.reviews.table["time"][period.index].dt.month)
         return np.bincount(period, inside) > np.bincount(period) / 2
 
     def _trend(self, point: int, changes: list[Change]) -> str:
@@ -116,7 +121,7 @@ class PointChanges:
         recent = [change for change in changes if change.period >= periods[len(periods) // 2]]
         if any(change.direction == "new" for change in recent):
             return "new"
-        if point in self._peaks:
+        if point in self._seasons:
             return "seasonal"
         if lasting := [change for change in recent if change.until == periods[-1]]:
             return "rising" if lasting[0].after > lasting[0].before else "falling"

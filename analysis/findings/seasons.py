@@ -1,6 +1,7 @@
 """Whether a rate rises at the same time of every year."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -10,13 +11,21 @@ from scipy.special import logit
 from topicmood.analysis.findings.history import NEIGHBOURS, SURE, Contrast, History
 from topicmood.analysis.findings.sums import Move, Sums
 
-_MONTHS = np.arange(1, 13)
 _LEAST_RISE = 1.5
 
 
-def is_in_season(months: ArrayLike, peak: np.ndarray | int) -> np.ndarray:
-    """A season is its peak month and the one on each side."""
-    return (np.asarray(months) - peak + 1) % 12 <= 2
+class Season(NamedTuple):
+    """Its first and last month, from 1 to 12. It may span the new year."""
+
+    first: int
+    last: int
+
+    def holds(self, months: ArrayLike) -> np.ndarray:
+        return (np.asarray(months) - self.first) % 12 <= (self.last - self.first) % 12
+
+
+def _lasting(*lengths: int) -> list[Season]:
+    return [Season(start + 1, (start + length - 1) % 12 + 1) for length in lengths for start in range(12)]
 
 
 def seasonal_contrasts(history: History, in_season: np.ndarray) -> Iterator[Contrast]:
@@ -31,30 +40,29 @@ def seasonal_contrasts(history: History, in_season: np.ndarray) -> Iterator[Cont
     yield from history.regrouped(lambda values: values * ~in_season[:, None]).contrasts()
 
 
-def peak_month(sums: Sums, months: pd.PeriodIndex, prior: float) -> int | None:
-    """The middle of the season that surely stands above the rest of the year, within each year and group.
+def find_season(sums: Sums, months: pd.PeriodIndex, prior: float) -> Season | None:
+    """The months that surely stand above the rest of the year, within each year and group.
 
-    It must do so without any one of the years too, or one bad summer would make a season.
+    They must do so without any one of the years too, or one bad summer would make a season.
 
     Args:
         sums: By month and group.
-        prior: The log odds of any one season.
+        prior: The log odds of any one season of three months.
     """
     years = (months.year.unique().to_numpy()[:, None] == months.year.to_numpy()).astype(float)
-    inside = is_in_season(months.month, _MONTHS[:, None])
 
-    def move(chosen: np.ndarray, years: np.ndarray) -> Move:
+    def log_factors(seasons: list[Season], years: np.ndarray) -> np.ndarray:
         def side(own: np.ndarray) -> Sums:
             return sums.pooled(lambda values: ((own[:, None] * years) @ values).reshape(len(own), -1))
 
-        return Move.between(side(~chosen), side(chosen))
-
-    def log_factors(move: Move) -> np.ndarray:
+        inside = np.array([season.holds(month_of_year) for season in seasons])
+        move = Move.between(side(~inside), side(inside))
         return np.where(move.now.counted >= _LEAST_RISE * move.usual.counted, move.log_factor, -np.inf)
 
-    factors = log_factors(move(inside, years))
-    best = int(factors.argmax())
-    if factors[best] + prior < logit(SURE) or len(years) < 2:
+    month_of_year = months.month.to_numpy()
+    if log_factors(_lasting(3), years).max() + prior < logit(SURE):
         return None
-    without = (log_factors(move(inside[[best]], np.delete(years, year, 0))) for year in range(len(years)))
-    return int(_MONTHS[best]) if all(factor >= logit(SURE) for factor in without) else None
+    seasons = _lasting(2, 3, 4, 5)
+    best = seasons[log_factors(seasons, years).argmax()]
+    without = (log_factors([best], np.delete(years, year, 0)) for year in range(len(years)))
+    return best if all(factor >= logit(SURE) for factor in without) else None

@@ -24,7 +24,7 @@ from topicmood.preprocessing.reading.reviews import Reviews
 
 _SHARE_COLUMNS = ["opinions", "positive_share", "low", "high"]
 _POINT_COLUMNS = ["point", "topic", "sentiment", "name", "reviews", "opinions", "share", "low", "high"]
-_POINT_VERDICTS = ["stars_lost", "stars_low", "stars_high", "rank", "vague", "trend", "peak_month"]
+_POINT_VERDICTS = ["stars_lost", "stars_low", "stars_high", "rank", "vague"]
 _TOP_TERMS = 8
 
 
@@ -82,8 +82,9 @@ class Findings:
             list(map(self.voices.excerpt, quoted["row"], quoted["start"], quoted["end"])), "str"
         )
         points["topic_name"] = self._named(points)["name"]
-        points = points.join(self._point_changes.courses, on="point")
-        return points[[*_POINT_COLUMNS, *_POINT_VERDICTS, "quote", "topic_name"]]
+        courses = self._point_changes.courses
+        points = points.join(courses, on="point")
+        return points[[*_POINT_COLUMNS, *_POINT_VERDICTS, *courses, "quote", "topic_name"]]
 
     @cached_property
     def trends(self) -> pd.DataFrame:

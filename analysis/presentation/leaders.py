@@ -69,8 +69,8 @@ def trend_of(point: pd.Series, findings: Findings, words: Wording) -> Trend | No
     side = {"steady": "neutral", "falling": opposite}.get(trend, point["sentiment"])
     if trend != "seasonal":
         return Trend(words(f"trend_{trend}"), side)
-    months, peak = words("months").split(), point["peak_month"] - 1
-    return Trend(words("trend_seasonal", first=months[peak - 1], last=months[(peak + 1) % 12]), side)
+    first, last = (words("months").split()[point[end] - 1] for end in ("first_month", "last_month"))
+    return Trend(words("trend_seasonal", first=first, last=last), side)
 
 
 def _worded(leader: Leader, findings: Findings, words: Wording) -> Worded:

@@ -60,10 +60,10 @@ def test_praise_has_a_trend_but_is_a_change_only_when_new():
 
 @pytest.mark.parametrize(("period", "summer"), [("quarter", "Q3"), ("month", "-07")])
 def test_every_summer_makes_a_season_and_one_summer_does_not(period, summer):
-    hot = DATES.month.isin([7, 8, 9])
-    points = changes_of(0.003 + 0.02 * hot, 0.003 + 0.06 * (hot & (DATES.year == 2022)), period=period)
-    assert points.courses["peak_month"].tolist() == [8, pd.NA]
-    assert points.courses["trend"][0] == "seasonal"
+    hot = DATES.month.isin([7, 8])
+    points = changes_of(0.003 + 0.04 * hot, 0.003 + 0.06 * (hot & (DATES.year == 2022)), period=period)
+    assert points.courses.loc[0].tolist() == ["seasonal", 7, 8]
+    assert points.courses["trend"][1] != "seasonal"
     seasons = points.changes[points.changes["point"] == 0]
     assert seasons["period"].tolist() == [f"{year}{summer}" for year in (2021, 2022, 2023)]
     assert set(seasons["direction"]) == {"worse"}
