@@ -33,8 +33,10 @@ class Redating:
 
     def __init__(self, analysis: topicmood.Analysis) -> None:
         self.analysis, corpus = analysis, analysis.corpus
-        each_alone, free = pd.Categorical(range(len(corpus.reviews))), np.full(len(analysis.passages), -1)
-        units = drawn_units(analysis.model.posterior, corpus, each_alone, free, len(analysis.model.names), 0)
+        each_alone, topics = pd.Categorical(range(len(corpus.reviews))), analysis.passages["topic"].to_numpy()
+        units = drawn_units(
+            analysis.model.posterior, corpus, each_alone, topics, len(analysis.model.names), 0
+        )
         self.units = np.ascontiguousarray(np.moveaxis(units, 2, 0))
 
     def __call__(self, times: pd.Series) -> topicmood.Analysis:

@@ -1,5 +1,8 @@
 """A change of mix is not a change: simulations with a known truth."""
 
+from importlib import import_module
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -127,7 +130,7 @@ def test_no_change_is_tested_within_what_follows_the_stars_or_the_dates(by):
     assert f"not tested within each {by}" in strata.notes[-1]
 
 
-def test_two_exports_are_compared_over_time(tmp_path):
+def test_two_exports_are_compared_over_time(tmp_path, monkeypatch):
     """Ours gets worse, while the rival's grows and holds still."""
     frame = drawn(np.where(LATER, [60, 150], [60, 20]), np.where(LATER, [0.75, 0.05], [0.35, 0.05]))
     paths = [tmp_path / "ours.csv", tmp_path / "rival.csv"]
@@ -144,3 +147,8 @@ def test_two_exports_are_compared_over_time(tmp_path):
     assert trends["change"].dropna().to_dict() == {
         ("ours.csv", f"2023-{month:02}"): "worse" for month in range(7, 13)
     }
+
+    monkeypatch.syspath_prepend(Path(__file__).parents[2] / "experiments")
+    times = analysis.reviews.table["time"]
+    backwards = import_module("changes").Redating(analysis)(times.max() - (times - times.min()).dt.floor("D"))
+    assert backwards.topic_changes["direction"].tolist() == ["better"]

@@ -2,6 +2,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 import skops.io
 from sklearn.linear_model import LogisticRegression
@@ -22,7 +23,8 @@ from topicmood.classifiers.rules import rules_of
 from topicmood.classifiers.rules.english import English
 from topicmood.preprocessing.lexicon import Lexicon
 
-#: Trained on generated reviews, in each format that was ever released. Add to them; never make them anew.
+#: Trained on generated reviews, in each format that was ever released. p_good.csv has what that release made
+#: of some texts. Add to them; never make them anew.
 SAVED = sorted((Path(__file__).parent / "saved").glob("*.model"))
 TEXTS = ["The room is great today.", "The pool is not good for us.", "The pool is very dirty today."]
 
@@ -63,8 +65,13 @@ def test_a_users_lexicon_is_saved(tmp_path):
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.InconsistentVersionWarning")
 @pytest.mark.parametrize("path", SAVED, ids=lambda path: path.stem)
-def test_files_of_earlier_releases_open(path):
-    assert load_classifier(path).predict(TEXTS).tolist() == ["good", "bad", "bad"]
+def test_files_of_earlier_releases_give_what_they_gave(path):
+    """On doubtful texts too. The encoder's arithmetic differs a little between processors."""
+    given = pd.read_csv(path.with_name("p_good.csv"))
+    classifier = load_classifier(path)
+    margin = 0.05 if getattr(classifier, "vectors_", None) else 0.002
+    good = classifier.predict_proba(given["text"])[:, list(classifier.classes_).index("good")]
+    np.testing.assert_allclose(good, given[path.stem], atol=margin)
 
 
 def test_the_present_format_has_its_files():
