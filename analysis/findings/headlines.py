@@ -67,10 +67,10 @@ def _leading_points(findings: Findings, sentiment: str, quoted: set[int]) -> Ite
 
 
 def _quote_of_point(findings: Findings, point: int, positions: np.ndarray, quoted: set[int]) -> Quote:
-    """One of the best, if possible in other words than the name, which stands above it."""
+    """One of the best: if possible, in other words than the name above it, and soon to the point."""
     name = findings.model.points.table.at[point, "name"].lower()
     quotes = map(findings.voices.quote_at, positions[:_QUOTES_TRIED])
-    best = min(quotes, key=lambda quote: (quote.row in quoted, quote.opinion.lower() in name))
+    best = min(quotes, key=lambda quote: (quote.row in quoted, quote.opinion.lower() in name, quote.is_late))
     quoted.add(best.row)
     return best
 

@@ -13,7 +13,7 @@ from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.reading.reviews import Reviews
 
 _CANDIDATE_QUOTES = 200
-_QUOTE_SIZE = 120
+_QUOTE_SIZE, _LONG_RUN_UP = 120, 30
 _PAUSE = re.compile(r"[\s,.;!?，。；！？、～~]+")
 
 
@@ -26,6 +26,11 @@ class Quote(NamedTuple):
     after: str
     time: pd.Timestamp | None
     rating: float | None
+
+    @property
+    def is_late(self) -> bool:
+        """Whether a narrow column might end before the opinion starts."""
+        return len(self.before) > _LONG_RUN_UP
 
 
 @dataclass(frozen=True)

@@ -7,12 +7,20 @@ from topicmood.analysis.findings.headlines import find_headlines
 from topicmood.analysis.findings.tables import Findings
 from topicmood.analysis.presentation.convergence import verdict_and_next_step
 from topicmood.analysis.presentation.leaders import Worded, name_of, worded_leaders
-from topicmood.analysis.presentation.news import Told, changes_of_mix, newcomers, real_changes, why_no_change
+from topicmood.analysis.presentation.news import (
+    SIGNS,
+    Told,
+    changes_of_mix,
+    newcomers,
+    real_changes,
+    why_no_change,
+)
 from topicmood.analysis.presentation.overview import labelled_topics, scope, trust
 from topicmood.analysis.presentation.shell import render
 from topicmood.analysis.presentation.wording import UNRELIABLE_MARK, Wording, for_terminal, percent
 
 _MOST_CHANGES, _MOST_OF_MIX = 12, 3
+_VERBS = {SIGNS["new"]: " is", SIGNS["mix"]: ","}
 
 
 def terminal_summary(findings: Findings) -> str:
@@ -78,21 +86,21 @@ def _topic_lines(findings: Findings, words: Wording) -> Iterator[str]:
 
 
 def _change_lines(findings: Findings, words: Wording) -> Iterator[str]:
-    def listed(changes: list[Told], most: int, verb: str, file: str) -> Iterator[str]:
+    def listed(changes: list[Told], most: int, file: str) -> Iterator[str]:
         for change in changes[:most]:
-            name = name_of(change.selection, findings)
+            name, verb = name_of(change.selection, findings), _VERBS.get(change.sign, " got")
             yield f"{change.selection.topic:5}  {name}{verb} {change.when}: {change.how_far}"
         if len(changes) > most:
             yield f"       and {len(changes) - most} more, in {file}"
 
     if new := newcomers(findings, words):
         yield "Not in the earlier analysis:"
-        yield from listed(new, _MOST_CHANGES, " is", "topics.csv and points.csv")
+        yield from listed(new, _MOST_CHANGES, "topics.csv and points.csv")
     if changes := real_changes(findings, words):
         yield f"Changes, within each {findings.within}:" if findings.within else "Changes:"
-        yield from listed(changes, _MOST_CHANGES, " got", "changes.csv")
+        yield from listed(changes, _MOST_CHANGES, "changes.csv")
     elif findings.has_sentiment:
         yield words(why_no_change(findings))
     if of_mix := changes_of_mix(findings, words):
         yield f"Figures that moved only because the mix of {findings.within} changed:"
-        yield from listed(of_mix, _MOST_OF_MIX, ",", "mix_changes.csv")
+        yield from listed(of_mix, _MOST_OF_MIX, "mix_changes.csv")

@@ -48,3 +48,11 @@ function grid(base, rows, across, paint, selection) {
     more,
   );
 }
+
+/** Once a grid is on the page: says whether it scrolls, and brings the chosen period or the latest into view. */
+function settle(holder) {
+  holder.nextSibling.hidden = holder.scrollWidth <= holder.clientWidth;
+  if (!holder.querySelector(".over-time")) return;
+  const chosen = holder.querySelector(".chosen")?.parentNode;
+  holder.scrollLeft = chosen ? chosen.offsetLeft - 0.6 * holder.clientWidth : holder.scrollWidth;
+}

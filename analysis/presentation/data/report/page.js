@@ -64,18 +64,17 @@ function show() {
     holder.replaceChildren(chart || "");
     holder.closest(".card").hidden = !chart;
   }
-  for (const holder of all(".grid")) holder.nextSibling.hidden = holder.scrollWidth <= holder.clientWidth;
-  for (const table of all(".over-time")) table.parentNode.scrollLeft = table.offsetWidth;
+  all(".grid").forEach(settle);
 }
 
 /** Moves to an address. The card that was clicked stays in place, unless its reviews would be out of sight. */
 function go(address, from, { replace = false } = {}) {
   const card = from.closest("#charts .card");
   const [topic, top] = [selection.topic, card?.getBoundingClientRect().top];
-  const scrolls = all("#charts .grid").map((each) => [each.closest("[data-view]"), each.scrollLeft]);
+  const left = card?.querySelector(".grid")?.scrollLeft;
   if (address !== (location.hash || "#")) history[replace ? "replaceState" : "pushState"](null, "", address);
   show();
-  for (const [holder, left] of scrolls) holder.querySelector(".grid")?.scrollTo(left, 0);
+  card?.querySelector(".grid")?.scrollTo(left, 0);
   if (card && !card.hidden && !isStacked.matches && topic === selection.topic) {
     scrollBy(0, card.getBoundingClientRect().top - top);
     // The link was drawn anew, and the keyboard should go on from it.
