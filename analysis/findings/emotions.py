@@ -20,9 +20,6 @@ class EmotionCounts:
     reviews: pd.DataFrame
     topics: pd.DataFrame
 
-    def overall(self) -> pd.Series:
-        return self.reviews["emotion"].value_counts().reindex(EMOTIONS, fill_value=0)
-
     def by_topic(self) -> pd.DataFrame:
         return _counted(self.topics.drop_duplicates().join(self.reviews, on="row"), "topic")
 

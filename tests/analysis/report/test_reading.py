@@ -258,6 +258,29 @@ def test_long_names_keep_the_layout_and_no_change_is_hidden(pages, analysis, odd
         assert max(box["height"] for box in boxes) < 400
 
 
+def test_a_change_of_mix_is_shown_as_that_and_opens_its_reviews(open_page, tmp_path):
+    """A well-liked shop opens in July, and neither shop changes."""
+    rows = [
+        (f"2024-{month:02}-{day + 1}", shop, f"The {noun} was {'great' if day % 10 < liked else 'awful'}.")
+        for shop, liked, months in (("old", 4, range(1, 13)), ("new", 9, [*range(7, 13)] * 3))
+        for month in months
+        for day in range(20)
+        for noun in ("service", "waiter")
+    ]
+    frame = pd.DataFrame(rows, columns=["date", "shop", "text"])
+    analysis = topicmood.analyze(
+        frame, tmp_path, topics=1, sweeps=20, chains=2, period="month", progress=False
+    )
+    said = "40% → 78% positive, but like for like 40% → 40%"
+    assert f"another mix from 2024-07: {said}" in analysis.summary()
+    page = open_page(tmp_path / "report.html")
+    assert said in page.inner_text("#changed") and "better" not in page.inner_text("#changed")
+    assert page.locator(".signs b").all_inner_texts() == []
+    page.click("#mix-list a")
+    assert page.locator(".signs b").all_inner_texts() == ["◆"]
+    assert counted(page) == (frame["date"] >= "2024-07").sum()
+
+
 def test_the_notes_of_the_terminal_are_on_the_page(laptop, analysis):
     assert laptop.locator("#notes li").all_text_contents() == list(analysis.reviews.notes)
 
