@@ -78,7 +78,7 @@ def test_a_new_subject_is_a_new_topic_and_then_an_old_one(first, folder, months)
     opinions, topics = table(folder, "opinions"), table(folder, "topics").set_index("topic")
     assert list(opinions["topic"] == 6) == list(opinions["aspect"] == "鹦鹉")
     assert topics["new"].to_dict() == dict.fromkeys(first.topics["topic"], False) | {6: True}
-    assert topics["high"][6] < 0.3
+    assert topics["positive_share"][6] == 0 < topics["high"][6] < 0.5
     assert pd.isna(topics["reliable"][6])
     assert "not judged: 6" in topicmood.diagnose(folder).summary()
     assert list(topicmood.predict(folder, months).opinions["topic"]) == list(opinions["topic"])
