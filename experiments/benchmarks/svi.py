@@ -28,47 +28,54 @@ from topicmood.preprocessing.corpus import Corpus
 from topicmood.preprocessing.plain import blank_corpus
 
 TOPICS, PEER_PASSES = 20, (1, 2, 3, 5, 10)
-REVIEWS = ("dated/restaurants.csv", "dated/hotels.gbk.csv", "dated/speakers.en.tsv")
-OPINION_SETS = ("makeup", "produce", "shopping")
+REVIEWS = "dated/restaurants.csv"
+#: SVI's schedule was chosen on the restaurants, the speakers, the water heaters and the makeup; not on these.
+UNSEEN = ("dated/rides.en.csv", "dated/hotels.gbk.csv", "opinions/produce.reviews.csv")
+OPINION_SETS, MOST_REVIEWS = ("produce", "shopping"), 6_000
 #: Both online peers default to 1 / topics for both priors. The larger alpha suits short reviews better.
 BETA, ALPHAS = 1 / TOPICS, (1 / TOPICS, 1.0)
 
 
 def svi_quality(data: Path) -> pd.DataFrame:
-    """Each engine's defaults at 20 topics: held-out perplexity, and TSEM+ against people's labels."""
-    rows = [row for file in REVIEWS for row in perplexities(data / file)]
-    rows += [row for name in OPINION_SETS for row in agreements(data / "opinions", name)]
+    """Each engine's defaults at 20 topics: held-out perplexity, and JST and TSEM+ against people's labels."""
+    rows = [row for file in UNSEEN for row in perplexities(data / file)]
+    rows += [
+        row
+        for name in OPINION_SETS
+        for model in ("jst", "tsem-plus")
+        for row in agreements(data / "opinions", name, model)
+    ]
     runs = pd.DataFrame(rows, columns=["reviews", "model", "measure", "engine", "value"])
     table = runs.pivot_table("value", ["reviews", "model", "measure"], "engine", sort=False).reset_index()
     return table.assign(ratio=table["svi"] / table["gibbs"], difference=table["svi"] - table["gibbs"])
 
 
 def perplexities(file: Path) -> Iterator[tuple]:
-    corpora = {
-        unit: split(load_corpus(file, unit, encoder="none"))
-        for unit in {get_model(name).unit for name in PROGRAMS}
-    }
+    corpora = {}
+    for unit in {get_model(name).unit for name in PROGRAMS}:
+        corpus = load_corpus(file, unit, encoder="none")
+        corpora[unit] = split(corpus.keep(corpus.units["review"].to_numpy() < MOST_REVIEWS))
     for model in PROGRAMS:
         seen, unseen = corpora[get_model(model).unit]
         for engine, posterior in _fits(model, seen):
             yield file.name, model, "perplexity", engine, held_out_perplexity(posterior, unseen)
 
 
-def agreements(folder: Path, name: str) -> Iterator[tuple]:
+def agreements(folder: Path, name: str, model: str) -> Iterator[tuple]:
     """Each gold opinion takes the labels of the passage that overlaps it most; one with none is wrong."""
-    corpus = load_corpus(folder / f"{name}.reviews.csv", "opinions", encoder="none")
+    corpus = load_corpus(folder / f"{name}.reviews.csv", get_model(model).unit, encoder="none")
     gold = pd.read_csv(folder / f"{name}.gold.csv", keep_default_na=False)
     pairs = gold.reset_index().merge(corpus.passages.reset_index(names="passage"), on="row")
     ends, starts = pairs[["end_x", "end_y"]], pairs[["start_x", "start_y"]]
     overlap = (ends.min(axis=1) - starts.max(axis=1)) / (ends.max(axis=1) - starts.min(axis=1))
     nearest = pairs.loc[overlap[overlap > 0].groupby(pairs["index"]).idxmax()].set_index("index")["passage"]
-    for engine, posterior in _fits("tsem-plus", corpus):
+    for engine, posterior in _fits(model, corpus):
         found = label_passages(posterior, corpus).loc[nearest].set_axis(nearest.index).reindex(gold.index)
         recalls = (found["sentiment"].astype(str) == gold["sentiment"]).groupby(gold["sentiment"]).mean()
-        yield name, "tsem-plus", "polarity", engine, recalls[["positive", "negative"]].mean()
+        yield name, model, "polarity", engine, recalls[["positive", "negative"]].mean()
         if gold["topic"].nunique() > 1:
             nmi = normalized_mutual_info_score(gold["topic"], found["topic"].fillna(-1).astype(int))
-            yield name, "tsem-plus", "topic_nmi", engine, nmi
+            yield name, model, "topic_nmi", engine, nmi
 
 
 def _fits(model: str, corpus: Corpus) -> Iterator[tuple[str, Posterior]]:
@@ -79,7 +86,7 @@ def _fits(model: str, corpus: Corpus) -> Iterator[tuple[str, Posterior]]:
 @threadpool_limits.wrap(1)
 def svi_speed(data: Path) -> pd.DataFrame:
     """Seconds for online LDA to come within 1% of its own 10-pass perplexity, and ours to beat both."""
-    seen, unseen = split(load_corpus(data / REVIEWS[0], "words"))
+    seen, unseen = split(load_corpus(data / REVIEWS, "words"))
     return pd.concat([_race(seen, unseen, alpha) for alpha in ALPHAS], ignore_index=True)
 
 
@@ -155,7 +162,7 @@ def peak_memory(tokens: int, restarts: int = 4) -> dict[str, float]:
 
 def scoring(data: Path) -> pd.DataFrame:
     """Thousand unseen reviews a second given their topic mix, beside tomotopy's `infer` with its defaults."""
-    seen, unseen = split(load_corpus(data / REVIEWS[0], "words"))
+    seen, unseen = split(load_corpus(data / REVIEWS, "words"))
     rows = []
     for topics in (20, 40, 100):
         peer = tomotopy.LDAModel(k=topics, alpha=0.1, eta=0.01, seed=0)

@@ -14,7 +14,7 @@ import xarray as xr
 from topicmood.inference.engines.gibbs.chain import Chain
 from topicmood.inference.engines.gibbs.leaving_out import review_log_likelihoods
 from topicmood.inference.engines.gibbs.planning import lay_out
-from topicmood.inference.engines.gibbs.walk import BLOCKS_EVERY
+from topicmood.inference.engines.gibbs.walk import moves_blocks
 from topicmood.inference.results.posterior import Posterior
 from topicmood.inference.results.replaying import replay, was_fitted_to
 from topicmood.inference.results.replicating import drawn_symbols
@@ -94,7 +94,7 @@ def _resumed(posterior: Posterior, corpus: Corpus, number: int) -> Chain:
 
 def _going_on(chain: Chain, draws: int) -> Iterator[int]:
     for sweep in range(1, _SETTLING_SWEEPS + draws * _THIN + 1):
-        if sweep % BLOCKS_EVERY == 0:
+        if moves_blocks(chain, sweep):
             chain.move_blocks(sweep)
         chain.sweep(sweep)
         if sweep > _SETTLING_SWEEPS and sweep % _THIN == 0:

@@ -6,6 +6,7 @@ import numpy as np
 
 from topicmood.inference.engines.gibbs import kernel
 from topicmood.inference.engines.gibbs.blocks import redraw_blocks
+from topicmood.inference.engines.gibbs.by_symbol import Terms, catch_up, sweep_by_symbol
 from topicmood.inference.engines.gibbs.joint import log_joint, refitted_prior
 from topicmood.inference.engines.gibbs.layout import Groups, Layout, aligned_zeros, padded, prior_lines
 from topicmood.inference.structure.emissions import BoundProgram, Values
@@ -29,35 +30,60 @@ class Chain:
     ) -> None:
         self.layout, self.seed, self.each = layout, seed, each
         self.priors = padded(layout.priors, 0, np.float32)
-        self.counts = aligned_zeros(len(layout.plan.prior_of), layout.wiring.cells, np.int32)
+        self._counts = aligned_zeros(len(layout.plan.prior_of), layout.wiring.cells, np.int32)
         rows = layout.plan.features.shape[1] + len(cells) * bool(layout.wiring.emissions)
         self.logs = aligned_zeros(rows, layout.wiring.cells, np.float32)
         self._scratches = [kernel.Scratch.of(layout.wiring.cells) for _ in layout.shards]
-        self._merged = np.zeros_like(layout.copies(self.counts)[:1])
+        self._merged = np.zeros_like(layout.copies(self._counts)[:1])
+        self._last_counted: np.ndarray | None = None
         self.move_to(cells)
 
+    @property
+    def counts(self) -> np.ndarray:
+        """Sweeps by symbol leave the reviews' own lines behind, until something reads them."""
+        if self._last_counted is not None:
+            catch_up(self.layout.plan, self._counts, self._last_counted, self.cells)
+            self._last_counted = None
+        return self._counts
+
     def move_to(self, cells: np.ndarray) -> None:
-        self.cells, self.counts[:], self._merged[:] = cells, 0, 0
+        self.cells, self._counts[:], self._merged[:], self._last_counted = cells, 0, 0, None
         kernel.count(self.layout.plan, self.counts, cells)
         self._merge()
 
     def sweep(self, number: int, heat: float = 1.0, times: int = 1) -> None:
         keys = np.random.SeedSequence([self.seed, number]).generate_state(times, np.uint64)
+        if self.layout.longest_review and heat == 1:
+            for key in keys:
+                self._sweep_by_symbol(key)
+            return
         if self.layout.wiring.vectors:
             self._draw_centres(np.random.default_rng([self.seed, number, 1]))
 
+        state = self.priors, self.counts, self.logs, self.cells
+
         def sweep_shard(scratch: kernel.Scratch, units: tuple[int, int]) -> None:
-            state = self.priors, self.counts, self.logs, self.cells
             kernel.sweep(self.layout.plan, *state, scratch, units, keys, heat)
 
         list(self.each(sweep_shard, self._scratches, self.layout.shards))
         self._merge()
 
+    def _sweep_by_symbol(self, key: int) -> None:
+        layout, state = self.layout, (self.priors, self._counts, self.cells)
+        if self._last_counted is None:
+            self._last_counted = self.cells.copy()
+
+        def sweep_shard(groups: Groups) -> None:
+            sweep_by_symbol(layout.plan, *state, groups, Terms.of(layout), key)
+
+        list(self.each(sweep_shard, layout.groups))
+        self._merge()
+
     def move_blocks(self, number: int) -> None:
         key = np.random.SeedSequence([self.seed, number, 2]).generate_state(1, np.uint64)[0]
+        state = self.priors, self.counts, self.logs, self.cells
 
         def move_shard(scratch: kernel.Scratch, groups: Groups) -> None:
-            state = self.priors, self.counts, self.logs, self.cells
             links = (
                 aligned_zeros(1, self.layout.wiring.cells, np.int32),
                 np.empty(len(groups.units), np.int32),
@@ -69,7 +95,7 @@ class Chain:
 
     def _merge(self) -> None:
         """Give every shard the changes that the others made to the shared tables."""
-        copies, first = self.layout.copies(self.counts), self.counts[: self.layout.shared_lines]
+        copies, first = self.layout.copies(self._counts), self._counts[: self.layout.shared_lines]
         for copy in copies:
             first += copy
             first -= self._merged[0]

@@ -25,7 +25,12 @@ def log_joint(layout: Layout, priors: np.ndarray, counts: np.ndarray) -> float:
         )
         for lines, cells, sign in ((place.entries, entries, 1), (place.totals, rows, -1)):
             result += sign * _log_rising(
-                counts[lines], priors, plan.prior_of[lines], cells, 1 / layout.scale, is_root(factor)
+                counts[lines],
+                priors,
+                plan.prior_of[lines],
+                cells.astype(np.uint32),
+                1 / layout.scale,
+                is_root(factor),
             )
     return result
 
@@ -41,18 +46,25 @@ def _log_rising(
 ) -> float:
     """Σ log Γ(count + prior) / Γ(prior). A root has no lines of totals, so they are summed here."""
     result, known, known_log = 0.0, 1.0, 0.0
+    summed_row, prior_sum = -1, 0.0
     for line in range(len(counts)):
-        count_sum = prior_sum = 0.0
+        found, own, count_sum = counts[line], priors[prior_of[line]], 0.0
         for cell in cells:
-            count, prior = counts[line, cell] * unit, priors[prior_of[line], cell] * unit
-            count_sum, prior_sum = count_sum + count, prior_sum + prior
+            if not found[cell]:
+                continue
+            count, prior = found[cell] * unit, own[cell] * unit
+            count_sum += count
             if count == 1:
                 result += np.log(prior)
-            elif count:
+            else:
                 if prior != known:
                     known, known_log = prior, lgamma(prior)
                 result += lgamma(count + prior) - known_log
         if of_root:
+            if prior_of[line] != summed_row:
+                summed_row, prior_sum = prior_of[line], 0.0
+                for cell in cells:
+                    prior_sum += own[cell] * unit
             result -= lgamma(count_sum + prior_sum) - lgamma(prior_sum)
     return result
 

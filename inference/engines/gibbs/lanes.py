@@ -125,12 +125,25 @@ def prefetch(_: Any, matrix: Any, line: Any, width: Any) -> Any:
     """Start to bring `matrix[line]` into the cache."""
 
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
-        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
         for address in _addresses(context, builder, signature, values, Lanes(matrix.dtype, len(width))):
-            builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
+            _prefetch(builder, address)
 
     return types.void(matrix, line, width), emit
+
+
+@intrinsic
+def prefetch_item(_: Any, array: Any, place: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, values: Any) -> None:
+        data = context.make_array(array)(context, builder, values[0]).data
+        _prefetch(builder, builder.gep(data, [context.cast(builder, values[1], place, types.intp)]))
+
+    return types.void(array, place), emit
+
+
+def _prefetch(builder: Any, address: Any) -> None:
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INT, _INT, _INT])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+    builder.call(function, [builder.bitcast(address, cgutils.voidptr_t), _INT(0), _INT(3), _INT(1)])
 
 
 @intrinsic

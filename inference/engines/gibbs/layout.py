@@ -63,11 +63,15 @@ class Plan(NamedTuple):
 
 
 class Groups(NamedTuple):
-    """Units that share a symbol's line. Group g has the plan's `units[offsets[g]:offsets[g + 1]]`."""
+    """Units that share a symbol's line. Group g has the plan's `units[offsets[g]:offsets[g + 1]]`.
+
+    For sweeps by symbol, `reviews` holds the range of the units of each one's review; otherwise nothing.
+    """
 
     offsets: np.ndarray
     units: np.ndarray
     term: int
+    reviews: np.ndarray
 
 
 class Place(NamedTuple):
@@ -92,6 +96,7 @@ class Layout:
         shared_lines: The lines of the tables that all reviews share come first, and end here. Each shard
             after the first has a copy of them at the end of the matrix.
         groups: For each shard, where units are single symbols.
+        longest_review: In units, where sweeps go symbol by symbol; otherwise 0.
     """
 
     wiring: Wiring
@@ -103,6 +108,7 @@ class Layout:
     shards: list[tuple[int, int]]
     shared_lines: int
     groups: list[Groups]
+    longest_review: int
 
     @cached_property
     def places_of_units(self) -> np.ndarray:

@@ -16,11 +16,14 @@ from topicmood.inference.engines.gibbs.layout import (
 from topicmood.inference.engines.gibbs.visiting import clashing, interleaved
 from topicmood.inference.structure.factors import Factor
 from topicmood.inference.structure.wiring import Wiring
+from topicmood.models.roles import REVIEW
 from topicmood.preprocessing.corpus import Bags, Corpus
 
 _LARGEST_COUNT = 2**31 - 1
 # Past this share of clashes, proposing batches is wasted work.
 _MOST_CLASHES = 2 / 3
+#: Sweeps go symbol by symbol from this many cells on, and this many for each unit of a usual review.
+CELLS_FOR_SYMBOLS, CELLS_A_UNIT = 193, 4
 
 
 def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
@@ -29,6 +32,8 @@ def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
     emits = bool(wiring.vectors or wiring.emissions)
     # Drawing a batch at once needs a last total that every unit shares.
     in_batches = not (bags or emits or is_root(singles[-1]) or singles[-1].covariates)
+    lengths = _lengths_if_by_symbol(wiring, corpus, singles) if in_batches else None
+    in_batches &= lengths is None
     ranges = corpus.review_ranges(shards)
     order = np.concatenate(
         [interleaved(*each) if in_batches else np.arange(*each, dtype=np.int32) for each in ranges]
@@ -62,7 +67,28 @@ def lay_out(wiring: Wiring, corpus: Corpus, shards: int = 1) -> Layout:
     )
     symbols = [] if bags else [each for each in singles if each.outcome in corpus.bags][-1:]
     groups = [_groups(by_unit, terms.entries[each.table], *shard) for each in symbols for shard in ranges]
-    return Layout(wiring, plan, lines.places, lines.priors, lines.scale, order, ranges, lines.shared, groups)
+    if lengths is not None:
+        bounds = (
+            np.stack([lengths.cumsum() - lengths, lengths.cumsum()], 1).astype(np.uint32).repeat(lengths, 0)
+        )
+        groups = [each._replace(reviews=bounds[each.units]) for each in groups]
+    longest = 0 if lengths is None else int(lengths.max())
+    return Layout(
+        wiring, plan, lines.places, lines.priors, lines.scale, order, ranges, lines.shared, groups, longest
+    )
+
+
+def _lengths_if_by_symbol(wiring: Wiring, corpus: Corpus, singles: list[Factor]) -> np.ndarray | None:
+    """The reviews' lengths, where `sweep_by_symbol` can follow the program and is the faster."""
+    if len(singles) != 2 or len(wiring.latents) != 1 or wiring.cells < CELLS_FOR_SYMBOLS:
+        return None
+    mix, terms = singles
+    one_prior = mix.prior is not None and not mix.prior_moves and len(mix.prior) == 1
+    by_topic = terms.outcome in corpus.bags and len(terms.index) == 1 and terms.active is None
+    if not (mix.index == (REVIEW,) and one_prior and by_topic):
+        return None
+    lengths = np.bincount(corpus.units[REVIEW])
+    return lengths if CELLS_A_UNIT * (lengths @ lengths) <= wiring.cells * len(corpus) else None
 
 
 def _singles_and_bags(wiring: Wiring, observed: dict[str, Bags]) -> tuple[list[Factor], list[Factor]]:
@@ -76,9 +102,8 @@ def _groups(by_unit: np.ndarray, term: int, first: int, last: int) -> Groups:
     # Numbered from 0, the lines of most vocabularies fit 16 bits, which numpy sorts in linear time.
     codes = by_unit[first:last, term] - by_unit[first:last, term].min()
     units = np.argsort(codes.astype(np.min_scalar_type(codes.max())), kind="stable")
-    return Groups(
-        np.unique(np.append(0, np.bincount(codes).cumsum())), (units + first).astype(np.uint32), term
-    )
+    offsets = np.unique(np.append(0, np.bincount(codes).cumsum()))
+    return Groups(offsets, (units + first).astype(np.uint32), term, np.empty((0, 2), np.uint32))
 
 
 def _clashes(by_unit: np.ndarray, ranges: list[tuple[int, int]]) -> np.ndarray:

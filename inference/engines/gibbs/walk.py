@@ -11,15 +11,21 @@ from topicmood.inference.engines.protocol import Request
 from topicmood.inference.engines.softening import can_soften, softened
 from topicmood.support.errors import InputError
 
-#: Every so many sweeps, one moves whole blocks of a symbol in place of single units.
-BLOCKS_EVERY = 8
-# That costs about four sweeps. Where it moves few of many units, it is left for longer.
+# Every so many sweeps, one moves whole blocks of a symbol in place of single units.
+_BLOCKS_EVERY = 8
+# That costs four sweeps, or ten by symbol. Then, and where it moves few of many units, it is left for longer.
 _IDLE_BLOCKS_EVERY, _IDLE_SHARE, _MANY_UNITS = 128, 0.05, 20_000
 _YOUNG_REFIT_EVERY = 10
 # In warm-up: while the chain is young, and after.
 _YOUNG_NUTS_EVERY, _NUTS_EVERY = 5, 20
 _YOUNG_REGROUP_EVERY, _REGROUP_EVERY = 10, 50
 _STEPS_TO_CATCH_UP = 5
+
+
+def moves_blocks(chain: Chain, number: int, *, idle: bool = False) -> bool:
+    """Whether the step of this number is one that moves blocks."""
+    rarely = idle or chain.layout.longest_review
+    return bool(chain.layout.groups) and number % (_IDLE_BLOCKS_EVERY if rarely else _BLOCKS_EVERY) == 0
 
 
 class Walk:
@@ -43,7 +49,7 @@ class Walk:
 
     def step(self, number: int) -> None:
         warmup, record, chain = self.warmup, self.record, self.chain
-        if number % (_IDLE_BLOCKS_EVERY if record.blocks_idle else BLOCKS_EVERY) == 0 and chain.layout.groups:
+        if moves_blocks(chain, number, idle=bool(record.blocks_idle)):
             self._move_blocks(number)
         else:
             chain.sweep(number, warmup.heat ** warmup.warmth(number))

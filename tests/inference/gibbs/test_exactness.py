@@ -137,6 +137,56 @@ def test_lines_of_several_vectors_are_exact(topics):
     assert check_sampler(skewed, corpus_of_words([["a", "b"]]), topics, chains=4000).passed
 
 
+def uneven(corpus: Words, topics: int, beta: float = 0.2):
+    """No two topics are alike, and the first is forbidden."""
+    theta = pyro.sample("theta", Table(torch.linspace(0, 0.3, topics), corpus.size("review"), topics))
+    phi = pyro.sample("phi", Table(beta * torch.linspace(1, 3, topics)[:, None], topics, corpus.size("term")))
+    with corpus.plate() as unit:
+        topic = pyro.sample("topic", Row(theta, unit["review"]))
+        pyro.sample("term", Bag(phi, topic), obs=unit["term"])
+
+
+@pytest.fixture
+def by_symbol(monkeypatch):
+    monkeypatch.setattr(planning, "CELLS_FOR_SYMBOLS", 1)
+    monkeypatch.setattr(planning, "CELLS_A_UNIT", 0)
+
+
+@pytest.mark.parametrize(
+    ("topics", "documents", "beta"),
+    [(3, ["aba", "bc"], 0.2), (3, ["aba", "bc"], 1e-8), (18, ["aa"], 0.2), (18, ["ab"], 0.2)],
+)
+def test_sweeps_by_symbol_are_exact(by_symbol, topics, documents, beta):
+    model, corpus = get_model(uneven, beta=beta), corpus_of_words(list(map(list, documents)))
+    assert lay_out(read_wiring(model, corpus, topics), corpus).longest_review
+    check = check_sampler(model, corpus, topics, chains=3000)
+    assert check.passed, check
+
+
+@pytest.mark.parametrize("name", ["lda", "wlda"])
+def test_sweeps_by_symbol_keep_their_counts_and_agree_with_the_others(by_symbol, name):
+    corpus = blank_corpus("words", reviews=8, length=4, terms=10)
+    wiring = read_wiring(get_model(name, alpha=0.2, beta=0.1), corpus, 3)
+    split = chain_on(lay_out(wiring, corpus, shards=2))
+    split.sweep(0, times=3)
+    assert (split.counts == Chain(split.layout, split.cells, 0).counts).all()
+    layout, samples = lay_out(wiring, corpus), [[], []]
+    for chain, found in zip(map(chain_on, (layout, replace(layout, longest_review=0))), samples, strict=True):
+        for number in range(500):
+            chain.sweep(number, times=12)
+            found.append(chain.log_joint())
+    assert ttest_ind(*samples).pvalue > ALARM
+
+
+def test_only_short_reviews_with_many_topics_and_one_prior_go_by_symbol():
+    def longest(name, topics, length):
+        corpus = blank_corpus("words", reviews=3, length=length, terms=9)
+        return lay_out(read_wiring(get_model(name), corpus, topics), corpus).longest_review
+
+    assert longest("lda", 300, 10) == 10
+    assert not any(longest(*each) for each in [("lda", 100, 10), ("lda", 300, 200), ("jst", 300, 10)])
+
+
 def test_a_covariate_can_be_observed():
     assert check_sampler(switching, columns={"place": 2}, chains=3000).passed
 
