@@ -12,7 +12,7 @@ demo: install
 test: lint
 	$(BIN)/pytest -n 2
 
-# A small trial with no GPU: make gpu GPU_OPTIONS="--device cpu --tokens 100000 --no-compile"
+# A small trial with no GPU: make gpu GPU_OPTIONS="--device cpu --tokens 20000 --no-compile"
 gpu: .venv/.testing
 	$(BIN)/pytest -m cuda tests/inference/svi
 	$(BIN)/python experiments/benchmarks/gpu.py $(GPU_OPTIONS)

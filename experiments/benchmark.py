@@ -14,9 +14,10 @@ from pathlib import Path
 import click
 
 SECTIONS = {
-    "gibbs": ["lda_sweeps", "model_sweeps", "variant_sweeps", "two_threads"],
+    "gibbs": ["lda_sweeps", "many_topics", "model_sweeps", "variant_sweeps", "two_threads"],
     "variants": ["dmr_speed", "labelled_speed"],
     "svi": ["svi_quality", "svi_speed", "svi_memory", "scoring"],
+    "gpu": ["svi_pass"],
     "traffic": ["svi_traffic"],
     "pipeline": ["extraction", "whole_analysis", "first_run", "scale"],
     "encoder": ["beside_bertopic", "encoder_scale"],

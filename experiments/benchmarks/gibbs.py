@@ -42,6 +42,17 @@ def lda_sweeps(data: Path) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
+def many_topics(data: Path) -> pd.DataFrame:
+    """As `lda_sweeps`, in one run each, where sweeps go symbol by symbol."""
+    corpus, model, rows = load_corpus(data / REVIEWS, "words"), get_model("lda", alpha=ALPHA, beta=BETA), []
+    for topics in (300, 500):
+        peer, ours = _tomotopy(documents_of(corpus), topics, SWEEPS), _ours(model, corpus, topics, SWEEPS)
+        rows.append((topics, peer.rate, ours.rate, ours.rate / peer.rate, peer.log_joint, ours.log_joint))
+    return pd.DataFrame(
+        rows, columns=["topics", "tomotopy", "lda", "ratio", "tomotopy_log_joint", "lda_log_joint"]
+    )
+
+
 def model_sweeps(data: Path) -> pd.DataFrame:
     """Million observed symbols a second at 2 × 20 cells, beside tomotopy's LDA at 40 topics."""
     models = [get_model(name) for name in ("jst", "asum", "tsem", "tsem-n", "tsem-plus")]
@@ -88,7 +99,8 @@ def _in_turns(documents: list[list[str]], topics: int, ours: list[tuple[Model, C
 
 
 def _ours(model: Model, corpus: Corpus, topics: int, sweeps: int, threads: int = 1) -> Timing:
-    fit(model, corpus.keep(np.arange(len(corpus)) < 100), topics, engine=Gibbs(1, 1), chains=1)  # compiles
+    # This compiles the sweep, and the move of blocks.
+    fit(model, corpus.keep(np.arange(len(corpus)) < 100), topics, engine=Gibbs(128, 1), chains=1)
     start = perf_counter()
     posterior = fit(model, corpus, topics, engine=Gibbs(sweeps - 1, 1, 1, threads=threads), chains=1)
     seconds = perf_counter() - start

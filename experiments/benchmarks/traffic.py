@@ -8,15 +8,17 @@ index and the entries that it names, of which an addition reads and writes each.
 from collections import Counter
 from math import prod
 from pathlib import Path
+from unittest.mock import patch
 
 import pandas as pd
 import torch
+from benchmarks.gpu import generated
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from topicmood import SVI, fit, load_corpus
+from topicmood.inference.engines.svi import minibatches
 from topicmood.preprocessing.corpus import Corpus
-from topicmood.preprocessing.plain import blank_corpus
 
 TOPICS = 20
 H100_BYTES_A_SECOND = 3.35e12
@@ -68,12 +70,14 @@ def counted(corpus: Corpus, few: int = 2, many: int = 16) -> dict[str, float]:
     """
     short, long = Traffic(), Traffic()
     for traffic, passes in ((short, few), (long, many)):
-        with traffic:
+        # In parts as large as on a GPU, for the launches' sake.
+        with traffic, patch.object(minibatches, "_ENTRIES_ON_CPU", minibatches._ENTRIES_ON_GPU):
             fit("jst", corpus, TOPICS, engine=SVI(passes, tolerance=0), chains=1)
     updates = len(corpus) * (many - few)
     moved = (long.bytes.total() - short.bytes.total()) / updates
     return {
         "tokens": len(corpus),
+        "tokens_a_review": len(corpus) / len(corpus.reviews),
         "bytes_an_update": moved,
         "atomics_an_update": (long.atomics - short.atomics) / updates,
         "launches_a_pass": (long.launches.total() - short.launches.total()) / (many - few),
@@ -81,15 +85,8 @@ def counted(corpus: Corpus, few: int = 2, many: int = 16) -> dict[str, float]:
     }
 
 
-def generated(tokens: int, length: int = 20) -> Corpus:
-    terms = min(tokens // 40, 30_000)
-    return blank_corpus("words", reviews=tokens // length, length=length, terms=terms, lexicon=terms // 20)
-
-
 def svi_traffic(data: Path) -> pd.DataFrame:
     """Counted, not timed: JST with 2 × 20 cells, refits of its prior included."""
-    corpora = {"generated, 20 words each": generated(200_000)}
-    corpora |= {
-        name: load_corpus(data / "dated" / name, "words") for name in ("restaurants.csv", "hotels.gbk.csv")
-    }
+    corpora = {"generated": generated(200_000)}
+    corpora["restaurants"] = load_corpus(data / "dated/restaurants.csv", "words")
     return pd.DataFrame({"reviews": name} | counted(corpus) for name, corpus in corpora.items())

@@ -34,7 +34,9 @@ class Walk:
     ) -> None:
         self.wiring, self.warmup, self.thin = request.wiring, warmup, thin
         self.recorder, self.record, self.chain = recorder, record, chain
-        self.sharp = [factor for factor in self.wiring.factors if warmup.searches and can_soften(factor)]
+        # Among hundreds of small topics, a soft prior drowns the counts, and only delays the chain.
+        softens = warmup.searches and not chain.layout.longest_review
+        self.sharp = [factor for factor in self.wiring.factors if softens and can_soften(factor)]
         self.regroups, self.continuous = warmup.searches and can_regroup(self.wiring), None
         self.site_values: dict[str, np.ndarray] = {}
         for name, prior in record.refitted.items():

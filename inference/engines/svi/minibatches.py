@@ -125,7 +125,7 @@ def deal(
         * (_ENTRIES_ON_CPU if device == "cpu" else _ENTRIES_ON_GPU)
         / (symbols * restarts * wiring.cells)
     )
-    least = -(-FEWEST_STEPS // rounds)
+    least, ends = -(-FEWEST_STEPS // rounds), []
     steps: list[list[Part]] = []
     stretches = reviews.cut(0, len(reviews.order), max(least, -(-len(corpus) // (size * rounds))))
     for low, high in stretches:
@@ -133,7 +133,8 @@ def deal(
         blocks = [dealer.parts(*each) for each in reviews.cut(low, high, pieces)]
         by_round = ([part for part in parts if part.first < part.last] for parts in zip(*blocks, strict=True))
         steps += filter(None, by_round)
-    return Deal(steps, dealer.cells, dealer.order, least * rounds)
+        ends.append(len(steps))
+    return Deal(steps, dealer.cells, dealer.order, ends[:least][-1])
 
 
 class _Dealer:

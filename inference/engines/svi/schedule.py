@@ -11,7 +11,7 @@ _FEWEST_PASSES, _FEWEST_WITH_REFITS, _FEWEST_AFTER_PILOT = 70, 150, 20
 _COOLING_PASSES = 50
 # A corpus of this many pilots gets one, which goes over its own steps this often.
 _PILOTS_IN_CORPUS, _PILOT_ROUNDS = 3, 250
-_JOINING_PASSES = 4
+_JOINING_PASSES, _MOST_AFTER_PILOT = 4, 80
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Schedule:
     def is_warm(self, scores: list[np.ndarray]) -> bool:
         """Whether every restart's score is level: its last quarter beside the quarter before."""
         done = len(scores) - self.pilot - self.joining
-        if len(scores) >= self.passes // 2:
+        if len(scores) >= self.passes // 2 or (self.pilot and self.tolerance and done >= _MOST_AFTER_PILOT):
             return True
         if done < self.fewest:
             return False

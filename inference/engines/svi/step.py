@@ -17,6 +17,8 @@ from topicmood.inference.engines.svi.tables import BRIEF, Tables, row_totals, sl
 from topicmood.inference.structure.batches import TINY, shared_evidence, smallest_first, summed
 from topicmood.inference.structure.factors import Factor
 
+_ROWS_TO_REFIT, _MOST_SKIPPED = 2_500, 4
+
 
 class Sampler:
     """Steps on one fit's tables.
@@ -48,11 +50,7 @@ class Sampler:
             tables.add(part, 1)
         for factor in tables.wiring.factors:
             if refits and factor.refit_every:
-                found = (
-                    (_own_masses(tables, part, factor) for part in parts)
-                    if factor.local
-                    else [masses[factor.table]]
-                )
+                found = _own_masses(tables, parts, factor) if factor.local else [masses[factor.table]]
                 slopes = (slopes_of(factor, tables.priors[factor.table], each) for each in found)
                 tables.refit(factor, reduce(torch.add, slopes))
         return score
@@ -73,7 +71,7 @@ def redraw(tables: Tables, part: Part, lines: Mapping[str, Tensor], uniforms: Te
     """Give each unit a new cell, and return the score. It is one function, for torch.compile to fuse."""
     batch, peak = part.batch, None
     if tables.in_logs:
-        likelihood, peak = shared_evidence(tables.wiring, batch, lines, {})
+        likelihood, peak = shared_evidence(tables.wiring, batch, lines, _forbidding(tables, part))
         terms = [likelihood]
     else:
         terms = [each.index_select(0, batch.lines[name]) for name, each in lines.items()]
@@ -102,10 +100,8 @@ def _suggested(tables: Tables, part: Part, names: tuple[str, ...]) -> Tensor:
 
     The priors shrink with the share of the review that is heard, and so keep their weight beside it.
     """
-    latents, heard = (
-        tables.wiring.latents,
-        part.heard[names].view(-1, *[1] * (len(tables.wiring.latents) + 1)),
-    )
+    latents = tables.wiring.latents
+    heard = part.heard[names].view(-1, 1, *[1] * len(latents))
     counts = _own_counts(tables, part, names)
     terms: list[Tensor] = []
     # From the last latent to the first, so that a table's totals may serve as the next one's counts.
@@ -137,12 +133,24 @@ def _own_counts(tables: Tables, part: Part, names: tuple[str, ...]) -> Tensor:
 
 def _own_prior(tables: Tables, part: Part, factor: Factor) -> Tensor:
     lines = tables.priors[factor.table].flatten(0, len(factor.covariates))
-    return (
-        lines if len(lines) == 1 else lines.index_select(0, part.block.rows[tuple(factor.covariates)].lines)
-    )
+    rows = part.block.rows[tuple(factor.covariates)]
+    return lines if len(lines) == 1 else lines.index_select(0, rows.lines)
 
 
-def _own_masses(tables: Tables, part: Part, factor: Factor) -> Tensor:
-    """In the shape of the prior, with the block's rows along its first axis."""
-    counts = summed(_own_counts(tables, part, tuple(factor.covariates)), factor.latents, factor.axes)
-    return counts[(slice(None), *[None] * len(factor.covariates))].add_(tables.priors[factor.table])
+def _forbidding(tables: Tables, part: Part) -> dict[str, Tensor]:
+    """As `own_priors`, of the tables with zeros. Beside a forbidden cell, all others might vanish."""
+    found = {}
+    for factor in tables.wiring.factors:
+        if factor.local and factor.forbids:
+            lines = _own_prior(tables, part, factor)
+            found[factor.table] = lines if len(lines) == 1 else lines[part.rows(tuple(factor.covariates))]
+    return found
+
+
+def _own_masses(tables: Tables, parts: list[Part], factor: Factor) -> Iterator[Tensor]:
+    """For each part, with rows along the prior's first axis. Digamma is dear, so of many only some."""
+    names = tuple(factor.covariates)
+    one_in = min(max(sum(len(part.heard[names]) for part in parts) // _ROWS_TO_REFIT, 1), _MOST_SKIPPED)
+    for part in parts:
+        counts = summed(_own_counts(tables, part, names)[::one_in], factor.latents, factor.axes)
+        yield counts[(slice(None), *[None] * len(names))] + tables.priors[factor.table]

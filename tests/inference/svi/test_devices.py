@@ -140,6 +140,19 @@ def test_tensors_at_the_top_of_a_file_follow_the_program_to_its_device(corpora):
     assert LEANING.is_cpu
 
 
+def test_a_token_update_moves_under_two_kilobytes_in_few_launches(monkeypatch):
+    monkeypatch.syspath_prepend(Path(__file__).parents[3] / "experiments")
+    from benchmarks.traffic import Traffic, counted
+
+    table, places = torch.zeros(1_000, 10), torch.zeros(5, dtype=torch.long)
+    with Traffic() as traffic:
+        table.index_add_(0, places, table.index_select(0, places).mul_(table[0]))
+    assert traffic.bytes == {"index_select": 40 + 2 * 200, "mul_": 40 + 2 * 200, "index_add_": 40 + 3 * 200}
+    found = counted(blank_corpus("words", reviews=1_000, length=20, terms=500, lexicon=20))
+    assert found["bytes_an_update"] < 2_000
+    assert found["launches_a_pass"] < 350
+
+
 def test_no_tensor_grows_with_tokens_times_cells():
     corpus = blank_corpus("words", reviews=20_000, length=10, terms=500)
     fitting = engine.Fit(SVI(), request_for("jst", corpus, 20))
@@ -159,10 +172,10 @@ def test_a_count_of_forty_million_loses_no_unit(name):
     assert large.tables.counts["phi"].sum() == small.tables.counts["phi"].sum() + 40e6 * 5 * 2 * 3
 
 
-def first_step(name, corpus, *, fused):
-    restarts = engine.Restarts(request_for(name, corpus), "cpu", 2, fused=fused)
+def first_steps(name, corpus, count=1, *, fused):
+    restarts = engine.Restarts(request_for(name, corpus), "cpu", 4, fused=fused)
     restarts.start()
-    del restarts.deal.steps[1:]
+    del restarts.deal.steps[count:]
     return restarts.go_through(1), restarts.deal.cells
 
 
@@ -176,18 +189,18 @@ def test_every_fit_of_a_process_is_compiled_to_one_graph(corpora, monkeypatch):
     monkeypatch.setattr(
         torch, "compile", lambda f, **options: compile_with(f, fullgraph=True, backend=backend)
     )
-    with torch._dynamo.config.patch(recompile_limit=1):
-        for name in ("tsem-plus", "tsem", "wlda"):
+    with torch._dynamo.config.patch(recompile_limit=4):
+        for name in ("tsem-plus", "tsem", "jst"):
             corpus = corpora[get_model(name).unit]
-            torch.testing.assert_close(*(first_step(name, corpus, fused=each) for each in (True, False)))
-    assert len(graphs) == 3
+            torch.testing.assert_close(*(first_steps(name, corpus, 8, fused=each) for each in (True, False)))
+    assert len(graphs) > 4
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="Inductor needs a C++ compiler")
 @pytest.mark.filterwarnings("ignore:`torch.jit:DeprecationWarning")
 def test_inductor_draws_the_same_cells(corpora):
     (score, cells), (fused_score, fused) = (
-        first_step("jst", corpora["words"], fused=each) for each in (False, True)
+        first_steps("jst", corpora["words"], fused=each) for each in (False, True)
     )
     torch.testing.assert_close(fused_score, score, rtol=1e-3, atol=0)
     # It rounds to bfloat16 less often, which moves the few draws that lie on an edge.

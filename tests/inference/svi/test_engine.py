@@ -120,6 +120,17 @@ def test_a_review_has_its_own_prior_and_a_bag_its_weights():
     )
 
 
+def test_a_long_bag_takes_the_best_of_the_cells_that_its_review_allows():
+    def model(corpus: Sentences, topics: int):
+        theta = pyro.sample("theta", Table(torch.tensor([0.0, 1, 1]), corpus.size("review"), topics))
+        phi = pyro.sample("phi", Table(1e6 * torch.tensor([[99.0, 1], [1, 99], [10, 90]]), topics, 2))
+        with corpus.plate() as unit:
+            pyro.sample("term", Bag(phi, pyro.sample("topic", Row(theta, unit["review"]))), obs=unit["term"])
+
+    corpus = corpus_of_words([["a"] * 80 + ["b"]] * 20, unit="sentences")
+    assert (fit(model, corpus, 3, engine=QUICK, chains=1).cells == 2).all()
+
+
 @settings(max_examples=40)
 @given(st.lists(st.integers(1, 30), min_size=1, max_size=40), st.integers(1, 50), st.integers(2, 5))
 def test_a_pass_deals_every_unit_once_and_a_review_evenly_among_the_rounds(lengths, size, rounds):
