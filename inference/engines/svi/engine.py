@@ -30,7 +30,7 @@ class SVI:
         batch: The most units in a step; by default 32,000 on a CPU and a million on a GPU.
         rounds: A pass draws the units of a review in this many turns, and at least two.
         draws: Draws kept from each restart.
-        compile: Fuse a step with torch.compile, which takes up to a minute first.
+        compile: Fuse a step with torch.compile, which takes a minute or two first.
     """
 
     name: ClassVar[str] = "svi"

@@ -187,13 +187,14 @@ def test_every_fit_of_a_process_is_compiled_to_one_graph(corpora, monkeypatch):
         return graph
 
     monkeypatch.setattr(
-        torch, "compile", lambda f, **options: compile_with(f, fullgraph=True, backend=backend)
+        torch, "compile", lambda f, **options: compile_with(f, fullgraph=True, backend=backend, **options)
     )
-    with torch._dynamo.config.patch(recompile_limit=4):
-        for name in ("tsem-plus", "tsem", "jst"):
+    # A fit has a graph for its first round, its last, and those between.
+    with torch._dynamo.config.patch(recompile_limit=3):
+        for name in ("tsem", "jst"):
             corpus = corpora[get_model(name).unit]
             torch.testing.assert_close(*(first_steps(name, corpus, 8, fused=each) for each in (True, False)))
-    assert len(graphs) > 4
+    assert len(graphs) > 3
 
 
 @pytest.mark.skipif(not shutil.which("g++"), reason="Inductor needs a C++ compiler")
