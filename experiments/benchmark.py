@@ -20,6 +20,7 @@ SECTIONS = {
     "gpu": ["svi_pass"],
     "traffic": ["svi_traffic"],
     "pipeline": ["extraction", "whole_analysis", "first_run", "scale"],
+    "interfaces": ["interfaces", "large"],
     "encoder": ["beside_bertopic", "encoder_scale"],
 }
 MODULES = {section: module for module, sections in SECTIONS.items() for section in sections}

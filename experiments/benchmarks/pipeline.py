@@ -34,7 +34,7 @@ _POSSEG = _TIMED.format("from jieba import posseg", "posseg.lcut(text)")
 _OPINIONS = _TIMED.format(
     "from topicmood.preprocessing.chinese import Chinese; ours = Chinese()", "ours.opinions(text)"
 )
-_ANALYZE = "from topicmood.cli.main import main; main()"
+COMMAND = "from topicmood.cli.main import main; main()"
 
 
 class Usage(NamedTuple):
@@ -107,7 +107,7 @@ def _analyze(file: Path, *options: str, **environment: str) -> Usage:
 def usage_of_analysis(file: Path, *options: str, **environment: str) -> Usage:
     with tempfile.TemporaryDirectory() as out:
         start, peak = perf_counter(), 0
-        command = [sys.executable, "-c", _ANALYZE, "analyze", str(file), "--out", out, *options]
+        command = [sys.executable, "-c", COMMAND, "analyze", str(file), "--out", out, *options]
         process = psutil.Popen(command, env=os.environ | environment, stdout=subprocess.DEVNULL)
         while process.poll() is None:
             with suppress(psutil.NoSuchProcess):
