@@ -2,7 +2,7 @@
 
 Each run plants two complaints of data/planted.txt, in 30 generated reviews each, among 5,000 real ones, and
 analyses them with the defaults. A trial passes if one point holds two thirds of the 30, and is two thirds
-theirs. Each language's first two complaints were used in choosing the settings, and its last two were not.
+theirs. Each language's first four complaints were used in choosing the settings, and its last two were not.
 
     python experiments/points.py DATA
 """
@@ -18,12 +18,13 @@ import topicmood
 from topicmood.preprocessing.reading import read_reviews
 
 REAL = 5_000
-#: For each language's two runs, the files of the real reviews.
+#: For each language's three runs, the files of the real reviews.
 FILES = {
-    "chinese": (["dated/restaurants.csv"], ["dated/hotels.gbk.csv"]),
+    "chinese": (["dated/restaurants.csv"], ["dated/hotels.gbk.csv"], ["dated/water_heaters.csv"]),
     "english": (
         ["dated/speakers.en.tsv", "dated/rides.en.csv"],
         ["sentences/laptop.en.reviews.csv", "dated/speakers.en.tsv"],
+        ["sentences/restaurant.en.reviews.csv", "sentences/laptop.en.reviews.csv", "dated/rides.en.csv"],
     ),
     "thai": (
         [
@@ -32,6 +33,7 @@ FILES = {
             "thai/wisesight.valid.csv",
         ],
         ["thai/wisesight.train.csv"],
+        ["sentences/laptop.th.reviews.csv", "thai/wisesight.test.csv", "thai/wisesight.valid.csv"],
     ),
 }
 
@@ -59,10 +61,11 @@ def trials(real: pd.Series, planted: list[tuple[str, list[str]]], encoder: str) 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--encoder", default="default")
-def main(data: Path, encoder: str) -> None:
+@click.option("--untuned", is_flag=True, help="Only each language's last run.")
+def main(data: Path, encoder: str, untuned: bool) -> None:
     rows = []
     for language, runs in FILES.items():
-        for run, files in enumerate(runs):
+        for run, files in list(enumerate(runs))[2 * untuned :]:
             real = pd.concat(read_reviews(data / file).table["text"] for file in files)
             planted = complaints(language)[2 * run : 2 * run + 2]
             rows += trials(real.sample(REAL, random_state=0), planted, encoder)

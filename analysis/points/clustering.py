@@ -4,10 +4,10 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 from scipy.spatial.distance import squareform
 
-from topicmood.analysis.points.vectors import Vectors
+from topicmood.analysis.points.vectors import Vectors, shares_of
 
 #: A saying belongs to the nearest centre if their product reaches this.
-NEAR = 0.39
+NEAR = 0.43
 #: A group needs this many differently written reviews.
 LEAST_REVIEWS = 3
 
@@ -16,10 +16,12 @@ _AT_ONCE, _ROUNDS = 2_500, 5
 _ALIKE = 0.35
 # Among fewer sayings than this, a pair may start a group.
 _FEW = 400
-# Two groups are one if their centres' cosine reaches `_SAME`. The centre of a few sayings is rough, and is
-# forgiven up to `_ALLOWANCE`; one of `_ROUGH` sayings is forgiven half of that.
-_SAME, _ALLOWANCE, _ROUGH = 0.75, 0.7, 20
-_MOST_FORGIVEN = 0.45
+# Two groups are one if their centres' cosine reaches this. The centre of a few sayings is rough and their
+# words say little, so small groups get an allowance, and their meanings count up to twice.
+_SAME = 0.75
+_ROUGH, _ALLOWANCE, _MOST_ALLOWED = 20, 0.5, 0.3
+# Of a group's mean; and the least that a word weighs in a centre, if it is said nowhere else.
+_USUAL_LENGTH, _OWN_WORD = 0.7, 0.4
 _REFINEMENTS = 2
 _PRODUCTS_AT_ONCE = 4_000_000
 
@@ -30,13 +32,21 @@ def clusters(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
     for _ in range(_REFINEMENTS):
         if labels.max(initial=-1) < 0:
             break
-        centres, sizes = vectors.means(labels).directions, np.bincount(labels[labels >= 0])
-        allowance = np.minimum(
-            _ALLOWANCE * _ROUGH / (_ROUGH + np.sqrt(sizes * sizes[:, None])), _MOST_FORGIVEN
-        )
-        labels = np.append(_linked(centres @ centres + allowance, _SAME), -1)[labels]
-        labels = _large(nearest(vectors, vectors.means(labels).centres, NEAR)[0], reviews, LEAST_REVIEWS)
+        labels = np.append(_linked(_sameness(vectors, labels), _SAME), -1)[labels]
+        labels = _large(nearest(vectors, centres_of(vectors, labels), NEAR)[0], reviews, LEAST_REVIEWS)
     return labels
+
+
+def centres_of(vectors: Vectors, labels: np.ndarray) -> Vectors:
+    """Halfway from the groups' means to their directions, so that a loose group draws less than a tight one.
+
+    A word that few of a group's sayings have still draws, if few others have it.
+    """
+    means, signs = vectors.means(labels), vectors.words.sign()
+    centres = means.over(np.sqrt(_USUAL_LENGTH * means.lengths))
+    uses = shares_of(labels).sign() @ signs
+    own = (uses * (abs(uses) > 1) * (_OWN_WORD / (abs(signs).sum(0) + 1))).tocsr()
+    return Vectors(centres.meaning, centres.words + (own - centres.words) * (abs(own) > abs(centres.words)))
 
 
 def nearest(vectors: Vectors, centres: Vectors, least: float) -> tuple[np.ndarray, np.ndarray]:
@@ -66,6 +76,13 @@ def _first_groups(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
             break
         waiting = np.concatenate([rest[joined < 0], taken[found < 0]])
     return labels
+
+
+def _sameness(vectors: Vectors, labels: np.ndarray) -> np.ndarray:
+    directions, sizes = vectors.means(labels).directions, np.bincount(labels[labels >= 0])
+    roughness = _ROUGH / (_ROUGH + np.sqrt(sizes * sizes[:, None]))
+    allowance = np.minimum(_ALLOWANCE * roughness, _MOST_ALLOWED)
+    return directions @ directions + roughness * (directions.meaning @ directions.meaning.T) + allowance
 
 
 def _linked(likeness: np.ndarray, least: float) -> np.ndarray:

@@ -5,6 +5,7 @@ import re
 import numpy as np
 
 from topicmood.analysis.findings.contact_details import contact_spans
+from topicmood.analysis.findings.terms import size_of
 
 # What joins a clause to the rest of its review says nothing once it stands alone.
 _OPENING = re.compile(
@@ -28,8 +29,7 @@ def name_of(sayings: np.ndarray, merit: np.ndarray, taken: set[str]) -> str:
     for at in np.argsort(-merit, kind="stable")[:_CANDIDATES]:
         text = sayings[at]
         name = " ".join(_CLOSING.sub("", _OPENING.sub("", text[: 2 * _LONGEST])).split())
-        encoded = name.encode(errors="replace")
-        size = len(encoded) - 2 * encoded.count(b"\xe0")
+        size = size_of(name)
         if name not in taken and 0 < size <= _LONGEST and not contact_spans(text):
             is_fragment = len(name) == 1 or bool(_DEPENDENT.match(name))
             names.setdefault(name, merit[at] - 0.18 * max(size / _SHORT - 1, 0) - 0.3 * is_fragment)

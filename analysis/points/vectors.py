@@ -21,8 +21,6 @@ _APART = 0.2
 # taken out, if it has this share of all sayings.
 _TAKEN_OUT, _EVERYWHERE = 0.7, 0.03
 _FEW, _LEAST_USES = 5, 3
-# Of a group's mean.
-_USUAL_LENGTH = 0.7
 
 
 @dataclass(frozen=True)
@@ -52,15 +50,10 @@ class Vectors:
         return np.sqrt((self.meaning**2).sum(1) + self.words.power(2).sum(1))
 
     @property
-    def centres(self) -> "Vectors":
-        """Of means: halfway to their directions, so that a loose group draws less than a tight one."""
-        return self._over(np.sqrt(_USUAL_LENGTH * self.lengths))
-
-    @property
     def directions(self) -> "Vectors":
-        return self._over(self.lengths)
+        return self.over(self.lengths)
 
-    def _over(self, lengths: np.ndarray) -> "Vectors":
+    def over(self, lengths: np.ndarray) -> "Vectors":
         scale = 1 / np.maximum(lengths, 1e-9)[:, None]
         return Vectors(self.meaning * scale, (self.words * scale).tocsr())
 
