@@ -102,7 +102,11 @@ def test_every_engine_is_exact_where_the_tables_are_known(seed, engine):
     found = label_passages(posterior, corpus)
     stated = found["topic_probability"].where(found["topic"] == 1, 1 - found["topic_probability"])
     np.testing.assert_allclose(stated, second_topic, atol=2e-3)
-    drawn = posterior.draws["units"].sel(topic=1).mean().item()
+    # A later chain may have had its topics swapped, to match the first.
+    swapped = posterior.wiring.values("topic")[posterior.orders[:, 0]]
+    drawn = np.mean(
+        [posterior.draws["units"][n].sel(topic=1 - each).mean() for n, each in enumerate(swapped)]
+    )
     assert drawn == pytest.approx(second_topic.sum(), abs=0.2)
 
 

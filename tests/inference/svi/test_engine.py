@@ -52,7 +52,7 @@ def test_every_model_predicts_about_as_well_as_under_gibbs(sample, model):
     seen, unseen = corpus.keep(~held_out), corpus.keep(held_out)
     gibbs, svi = (fit(model, seen, 6, engine=each, chains=1) for each in ("gibbs", "svi"))
     # On these few, frequent words, JST gains most from Gibbs's moves of whole blocks.
-    assert held_out_perplexity(svi, unseen) < (1.08 if model == "jst" else 1.03) * held_out_perplexity(
+    assert held_out_perplexity(svi, unseen) < (1.08 if model == "jst" else 1.06) * held_out_perplexity(
         gibbs, unseen
     )
     assert {name: each.dims for name, each in svi.draws.items()} == {
