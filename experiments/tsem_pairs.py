@@ -11,7 +11,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 from tsem_shared import Trial, term_table, tsem_experiment
 
-from topicmood.analysis.presentation.report.word_charts import network
+from topicmood.analysis.presentation.plots.word_charts import network
 from topicmood.analysis.presentation.style import FONT
 from topicmood.analysis.presentation.wording import Wording
 from topicmood.models import get_model
