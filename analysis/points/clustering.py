@@ -22,6 +22,8 @@ _SAME = 0.75
 _ROUGH, _ALLOWANCE, _MOST_ALLOWED = 20, 0.5, 0.3
 # Of a group's mean; and the least that a word weighs in a centre, if it is said nowhere else.
 _USUAL_LENGTH, _OWN_WORD = 0.7, 0.4
+# How much further the meaning of the smallest groups reaches: they hold few of their wordings yet.
+_FURTHER = 0.4
 _REFINEMENTS = 2
 _PRODUCTS_AT_ONCE = 4_000_000
 
@@ -46,7 +48,10 @@ def centres_of(vectors: Vectors, labels: np.ndarray) -> Vectors:
     centres = means.over(np.sqrt(_USUAL_LENGTH * means.lengths))
     uses = shares_of(labels).sign() @ signs
     own = (uses * (abs(uses) > 1) * (_OWN_WORD / (abs(signs).sum(0) + 1))).tocsr()
-    return Vectors(centres.meaning, centres.words + (own - centres.words) * (abs(own) > abs(centres.words)))
+    reach = 1 + _FURTHER * _ROUGH / (_ROUGH + np.bincount(labels[labels >= 0]))[:, None].astype(np.float32)
+    return Vectors(
+        centres.meaning * reach, centres.words + (own - centres.words) * (abs(own) > abs(centres.words))
+    )
 
 
 def nearest(vectors: Vectors, centres: Vectors, least: float) -> tuple[np.ndarray, np.ndarray]:

@@ -51,7 +51,7 @@ class Groups:
     @property
     def vague(self) -> np.ndarray:
         telling = self._usage * (self.frame.words["lean"].to_numpy() >= TELLING)
-        return self._only_judge | ((_top(telling, 1) < _SPECIFIC) & ~self._have_own_words)
+        return (_top(telling, 1) < _SPECIFIC) & ~self._have_own_words
 
     @property
     def on_a_scale(self) -> np.ndarray:
