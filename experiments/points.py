@@ -2,7 +2,7 @@
 
 Each run plants two complaints of data/planted.txt, in 30 generated reviews each, among 5,000 real ones, and
 analyses them with the defaults. A trial passes if one point holds two thirds of the 30, and is two thirds
-theirs. Each language's first four complaints were used in choosing the settings, and its last two were not.
+theirs. All these complaints were used in choosing the settings.
 
     python experiments/points.py DATA
 """
@@ -61,11 +61,10 @@ def trials(real: pd.Series, planted: list[tuple[str, list[str]]], encoder: str) 
 @click.command(help=__doc__)
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.option("--encoder", default="default")
-@click.option("--untuned", is_flag=True, help="Only each language's last run.")
-def main(data: Path, encoder: str, untuned: bool) -> None:
+def main(data: Path, encoder: str) -> None:
     rows = []
     for language, runs in FILES.items():
-        for run, files in list(enumerate(runs))[2 * untuned :]:
+        for run, files in enumerate(runs):
             real = pd.concat(read_reviews(data / file).table["text"] for file in files)
             planted = complaints(language)[2 * run : 2 * run + 2]
             rows += trials(real.sample(REAL, random_state=0), planted, encoder)

@@ -49,9 +49,8 @@ def centres_of(vectors: Vectors, labels: np.ndarray) -> Vectors:
     uses = shares_of(labels).sign() @ signs
     own = (uses * (abs(uses) > 1) * (_OWN_WORD / (abs(signs).sum(0) + 1))).tocsr()
     reach = 1 + _FURTHER * _ROUGH / (_ROUGH + np.bincount(labels[labels >= 0]))[:, None].astype(np.float32)
-    return Vectors(
-        centres.meaning * reach, centres.words + (own - centres.words) * (abs(own) > abs(centres.words))
-    )
+    words = centres.words + (own - centres.words) * (abs(own) > abs(centres.words))
+    return Vectors(centres.meaning * reach, words)
 
 
 def nearest(vectors: Vectors, centres: Vectors, least: float) -> tuple[np.ndarray, np.ndarray]:
@@ -68,12 +67,11 @@ def nearest(vectors: Vectors, centres: Vectors, least: float) -> tuple[np.ndarra
 def _first_groups(vectors: Vectors, reviews: np.ndarray) -> np.ndarray:
     """The product with a group's mean is the mean likeness to its members, which average linkage goes by."""
     labels, waiting = np.full(len(vectors), -1), np.arange(len(vectors))
+    least = 2 if len(vectors) < _FEW else LEAST_REVIEWS
     for _ in range(_ROUNDS):
         taken, rest = waiting[:_AT_ONCE], waiting[_AT_ONCE:]
         sample = vectors[taken]
-        found = _large(
-            _linked(sample @ sample, _ALIKE), reviews[taken], LEAST_REVIEWS - (len(vectors) < _FEW)
-        )
+        found = _large(_linked(sample @ sample, _ALIKE), reviews[taken], least)
         joined = nearest(vectors[rest], sample.means(found), _ALIKE)[0]
         new = np.concatenate([found, joined])
         labels[waiting] = np.where(new >= 0, new + labels.max(initial=-1) + 1, -1)

@@ -104,10 +104,8 @@ class _Search:
     def _homes(self, said: pd.DataFrame) -> np.ndarray:
         """group × topic: the topic of the point that such opinions make."""
         groups, topics = self._groups, np.arange(self.passages["topic"].to_numpy(int).max(initial=0) + 1)
-        counts, distinct = (
-            np.zeros((len(groups.vague), len(topics))),
-            said[["group", "topic", "review"]].drop_duplicates(),
-        )
+        distinct = said[["group", "topic", "review"]].drop_duplicates()
+        counts = np.zeros((len(groups.vague), len(topics)))
         np.add.at(counts, (distinct["group"], distinct["topic"]), 1)
         shares = counts / np.maximum(counts.sum(1, keepdims=True), 1)
         homes = np.where((shares >= _LEAST_PART) & groups.hold_together[:, None], topics, NONE)
@@ -119,10 +117,8 @@ class _Search:
 
     def _points(self, said: pd.DataFrame) -> pd.DataFrame:
         """The `group`, `topic`, `name` and `vague` of each that has a name, the largest first."""
-        sizes = (
-            said.groupby(["group", "home"])["review"].nunique().sort_values(ascending=False, kind="stable")
-        )
-        pieces = sizes.index[sizes >= LEAST_REVIEWS]
+        sizes = said.groupby(["group", "home"])["review"].nunique()
+        pieces = sizes[sizes >= LEAST_REVIEWS].sort_values(ascending=False, kind="stable").index
         members = said[["saying", "group", "home"]].drop_duplicates().sort_values("saying")
         labels = pieces.get_indexer(pd.MultiIndex.from_frame(members[["group", "home"]]))
         groups, at = self._groups, members["saying"].to_numpy()
