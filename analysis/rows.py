@@ -7,7 +7,7 @@ import pandas as pd
 from topicmood.preprocessing.reading.names import spelled
 from topicmood.preprocessing.reading.reviews import Reviews
 
-OPINION_COLUMNS = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment", "probability", "head"]
+OPINION_COLUMNS = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment", "probability", "point", "head"]
 NO_OPINION, ONLY_DROPPED = "no opinion found", "only opinions of dropped topics"
 
 
@@ -18,13 +18,12 @@ def opinion_rows(reviews: Reviews, passages: pd.DataFrame) -> pd.DataFrame:
     """
     opinions = passages.reindex(columns=OPINION_COLUMNS)
     if not reviews.spans_columns:
-        return opinions.assign(point=passages["point"])
+        return opinions
     parts = reviews.parts_at(opinions["row"], opinions["start"])
     return opinions.assign(
         start=opinions["start"] - parts["start"],
         end=opinions["end"].clip(upper=parts["end"]) - parts["start"],
         column=parts["column"],
-        point=passages["point"],
     )
 
 

@@ -89,6 +89,6 @@ def test_the_gpu_benchmark_runs_small_on_the_cpu():
     command = runpy.run_path(str(EXPERIMENTS / "benchmarks/gpu.py"))["main"]
     result = CliRunner().invoke(command, ["--device", "cpu", "--tokens", "2000", "--no-compile"])
     assert result.exit_code == 0, result.output
-    svi, gibbs = (line.split() for line in result.output.splitlines()[-2:])
+    svi, *_, gibbs = (line.split() for line in result.output.rpartition("perplexity")[2].strip().splitlines())
     assert (svi[0], gibbs[0]) == ("svi", "gibbs")
     assert float(svi[3]) == pytest.approx(float(gibbs[3]), rel=0.25)
