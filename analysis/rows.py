@@ -7,7 +7,18 @@ import pandas as pd
 from topicmood.preprocessing.reading.names import spelled
 from topicmood.preprocessing.reading.reviews import Reviews
 
-OPINION_COLUMNS = ["row", "start", "end", "aspect", "opinion", "topic", "sentiment", "probability", "point", "head"]
+OPINION_COLUMNS = [
+    "row",
+    "start",
+    "end",
+    "aspect",
+    "opinion",
+    "topic",
+    "sentiment",
+    "probability",
+    "point",
+    "head",
+]
 NO_OPINION, ONLY_DROPPED = "no opinion found", "only opinions of dropped topics"
 
 

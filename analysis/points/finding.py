@@ -124,5 +124,8 @@ class _Search:
         groups, at = self._groups, members["saying"].to_numpy()
         points = replace(groups, positions=groups.positions[at], vectors=groups.vectors[at], labels=labels)
         found = pieces.to_frame(index=False, name=["group", "topic"])
-        found = found.assign(name=points.names(set(self.known.table["name"])), vague=points.vague)
+        strayed = (self.passages["sentiment"] != self.sentiment).groupby(self.sayings.of_passage).mean()
+        found = found.assign(
+            name=points.names(set(self.known.table["name"]), strayed.to_numpy()), vague=points.vague
+        )
         return found[found["name"] != ""]

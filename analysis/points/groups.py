@@ -58,8 +58,12 @@ class Groups:
         """Such as "too slow", which can be said of many subjects."""
         return _top(self._usage * self.frame.words.index.str.startswith(SCALE), 1) >= 0.5
 
-    def names(self, taken: set[str]) -> list[str]:
-        """Distinct; empty where none will do. The best is typical, with the usual words and few others."""
+    def names(self, taken: set[str], strayed: np.ndarray) -> list[str]:
+        """Distinct; empty where none will do. The best is typical, with the usual words and few others.
+
+        Args:
+            strayed: For every saying, the share of its opinions that have another sentiment.
+        """
         if not len(self._means):
             return []
         own, table = self._means.directions[self.labels], self.sayings.table.iloc[self.positions]
@@ -68,7 +72,7 @@ class Groups:
         merit += 0.3 * (self._has_word * self._whole_words[self.labels]).sum(1) - 0.05 * (
             size + self.sayings.judges[self.positions]
         )
-        merit += 0.015 * np.log(table["reviews"].to_numpy())
+        merit += 0.015 * np.log(table["reviews"].to_numpy()) - strayed[self.positions]
         names, texts, taken = [], table["text"].to_numpy(), set(taken)
         for members in np.split(self._shares.indices, self._shares.indptr[1:-1]):
             names.append(name_of(texts[members], merit[members], taken))

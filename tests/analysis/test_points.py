@@ -142,3 +142,11 @@ def test_a_rare_and_grave_complaint_leads_a_common_and_mild_one():
     rates, costs = np.array([0.1, 0.0, 0.015, 0.2]), np.array([0.4, 0.1, 2.5, 0.4])
     assert figures(0, rates, costs, vague=[3])["rank"].tolist() == [2, 4, 1, 3]
     assert figures(0, rates, costs, vague=[3], stars=False)["rank"].tolist() == [1, 2, 4, 3]
+
+
+def test_a_complaint_is_not_named_by_words_that_are_mostly_praise():
+    sayings, passages = read(["位置不好", "位置一般", "位置很差", *["位置不错"] * 9, *OLD])
+    passages.loc[4:11, "sentiment"] = "positive"
+    sayings.table.loc[sayings.table["text"] == "位置不错", "reviews"] = 500
+    names = find_points(sayings, passages).table.query("sentiment == 'negative'")["name"]
+    assert names.str.startswith("位置").any() and "位置不错" not in set(names)
