@@ -126,7 +126,7 @@ def _leading_changes(findings: Findings) -> pd.DataFrame:
     of_point = changes["point"].notna()
     # A point says what it was that changed in its topic.
     explained = changes.assign(of_point=of_point).groupby(["topic", "period"])["of_point"].transform("any")
-    is_praise = changes["point"].isin(findings.points["point"][findings.points["sentiment"] == "positive"])
+    is_praise = changes["point"].isin(findings.praise)
     doubted = findings.ranked_topics["doubted"][changes["topic"]].to_numpy()
     ordered = changes.assign(minor=is_praise | (doubted & ~of_point))[of_point | ~explained]
     ordered = ordered.sort_values(["minor", "size"], ascending=[True, False])

@@ -227,6 +227,11 @@ class Findings:
         reviews = self.emotions.set_index("row")[["emotion"]].assign(period=periods)
         return EmotionCounts(reviews, self.passages[["row", "topic"]])
 
+    @property
+    def praise(self) -> pd.Series:
+        """The numbers of the points that are no complaints."""
+        return self.points["point"][self.points["sentiment"] == "positive"]
+
     def point_quotes(self, point: int) -> np.ndarray:
         """A point's opinions as positions in `passages`, the best quote first, one for each text."""
         return self._quotable[point]

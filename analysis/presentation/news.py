@@ -42,8 +42,9 @@ def newcomers(findings: Findings, words: Wording) -> list[Told]:
 
 
 def real_changes(findings: Findings, words: Wording) -> list[Told]:
-    """The latest first."""
-    changes = findings.changes.sort_values(["period", "size"], ascending=False)
+    """The latest first, but new praise after all else."""
+    changes = findings.changes.assign(minor=findings.changes["point"].isin(findings.praise))
+    changes = changes.sort_values(["minor", "period", "size"], ascending=[True, False, False])
     return [told(change, findings, words) for change in each_change(changes)]
 
 
